@@ -1,0 +1,53 @@
+PYTHON ?= python3
+TORCH = torch==2.13.0
+BIN = .venv/bin
+PEERS = PYTHONPATH=. .venv-peers/bin/python
+
+.PHONY: fit test lint benchmark results tables validate
+
+fit: .venv/.installed
+	$(BIN)/python train.py +experiment=nnlo_mhou
+
+test: .venv/.installed-dev
+	$(BIN)/python -m pytest
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: .venv/.installed .venv-n3fit/.installed
+	$(BIN)/python scripts/benchmark.py --n3fit .venv-n3fit/bin/python
+
+results: .venv/.installed
+	$(BIN)/python scripts/compare_with_paper.py
+
+tables: .venv-peers/.installed
+	$(PEERS) scripts/make_kernels.py
+	$(PEERS) scripts/make_coefficients.py
+	$(PEERS) scripts/make_references.py
+
+validate: .venv/.installed-dev .venv-peers/.installed
+	$(PEERS) scripts/run_eko.py
+	$(PEERS) scripts/run_yadism.py
+	$(BIN)/python -m pytest -k "eko or yadism"
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet $(TORCH) --editable .
+	touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(BIN)/pip install --quiet $(TORCH) --editable ".[dev]"
+	touch $@
+
+# The peers pin old versions of our dependencies, so they get environments of their own.
+.venv-peers/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet $(TORCH) --editable ".[peers]"
+	touch $@
+
+.venv-n3fit/.installed:
+	$(PYTHON) -m venv .venv-n3fit
+	.venv-n3fit/bin/pip install --quiet nnpdf==4.1.5 lhapdf-management
+	touch $@

@@ -1,0 +1,26 @@
+defaults:
+  - schema
+  - data: nnpdfpol20
+  - theory: nnpdfpol20
+  - mhou: seven_point
+  - model: helicity
+  - training: nnpdfpol20
+  - logger: csv
+  - _self_
+  - override hydra/job_logging: none
+
+name: pdffit  # of the LHAPDF set
+output: null  # the run folder; null makes a new one under runs/
+replicas: 100
+first_replica: 1
+seed: 0
+device: auto
+workers: null  # training processes; null gives each core one
+pdf: null  # the set that `pdffit predict` compares with the data
+
+# Hydra itself writes nothing, except the list of a sweep's jobs.
+hydra:
+  run: {dir: .}
+  sweep: {dir: "${sweep_folder:${output}}", subdir: "${hydra.job.num}"}
+  output_subdir: null
+  job: {chdir: false}

@@ -1,0 +1,7 @@
+# @package _global_
+# NNLO, with theory uncertainties on jets and dijets alone
+defaults:
+  - override /mhou: three_point
+name: pdffit_nnlo
+theory:
+  order: nnlo

@@ -1,0 +1,2 @@
+# Training curves go to training.csv in the run folder.
+kind: csv

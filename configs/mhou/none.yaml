@@ -1,0 +1,2 @@
+prescription: none
+processes: null

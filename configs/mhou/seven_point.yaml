@@ -1,0 +1,2 @@
+prescription: seven_point
+processes: null  # all

@@ -1,0 +1,230 @@
+"""Typed schemas of configs/. The values live there; here each is checked once."""
+
+import math
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from pdffit.errors import InputError
+
+ORDERS = ("lo", "nlo", "nnlo")
+MAX_REPLICAS = 9999
+"""LHAPDF numbers members with four digits."""
+SPARE_OFFSET = 1_000_000
+"""Replicas that stand in for vetoed ones are numbered from here, clear of every job's range."""
+
+
+def require(holds: bool, key: str, value: object, rule: str) -> None:
+    if not holds:
+        raise InputError(f"{key}={value} is impossible: it must be {rule}.")
+
+
+def within(key: str, value: float, low: float, high: float = math.inf) -> None:
+    rule = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
+    require(low <= value <= high and value != math.inf, key, value, rule)
+
+
+def positive(key: str, value: float) -> None:
+    require(0 < value < math.inf, key, value, "above 0")
+
+
+def one_of(key: str, value: object, choices: Collection[object]) -> None:
+    require(value in choices, key, value, "one of " + ", ".join(map(str, choices)))
+
+
+@dataclass
+class DataConfig:
+    sets: list[str]
+    exclude: list[str]
+    q2_min: float
+    w2_min: float
+    t0: str
+
+    def __post_init__(self) -> None:
+        within("data.q2_min", self.q2_min, 0.5)
+        within("data.w2_min", self.w2_min, 0)
+
+
+@dataclass
+class TheoryConfig:
+    order: str
+    alphas: float
+    mc: float
+    mb: float
+    q0: float
+    solution: str
+    target_mass: float
+    unpolarised: str
+    errata: bool
+
+    def __post_init__(self) -> None:
+        one_of("theory.order", self.order, ORDERS)
+        within("theory.alphas", self.alphas, 0.05, 0.2)
+        within("theory.mc", self.mc, 1, 3)
+        within("theory.mb", self.mb, 3.5, 10)
+        within("theory.q0", self.q0, 0.5, 100)
+        one_of("theory.solution", self.solution, ("truncated", "exact"))
+        within("theory.target_mass", self.target_mass, 0, 2)
+
+    @property
+    def loops(self) -> int:
+        """0, 1 or 2: the number of orders beyond the leading one."""
+        return ORDERS.index(self.order)
+
+
+@dataclass
+class MhouConfig:
+    prescription: str
+    processes: list[str] | None
+
+    def __post_init__(self) -> None:
+        one_of("mhou.prescription", self.prescription, ("none", "three_point", "seven_point"))
+
+
+@dataclass
+class NetworkConfig:
+    hidden: list[int]
+    activation: str
+    initialiser: str
+
+    def __post_init__(self) -> None:
+        fits = len(self.hidden) <= 10 and all(1 <= width <= 1000 for width in self.hidden)
+        require(fits, "model.network.hidden", self.hidden, "up to 10 widths from 1 to 1000")
+        one_of("model.network.activation", self.activation, ("tanh", "sigmoid"))
+        one_of("model.network.initialiser", self.initialiser, ("glorot_uniform", "glorot_normal"))
+
+
+@dataclass
+class Exponents:
+    alpha: list[float]
+    beta: list[float]
+
+
+@dataclass
+class Moment:
+    value: float
+    error: float
+
+
+@dataclass
+class SumRulesConfig:
+    x_min: float
+    moments: dict[str, Moment]
+
+    def __post_init__(self) -> None:
+        within("model.sum_rules.x_min", self.x_min, 5e-7, 0.1)
+        for name, moment in self.moments.items():
+            within(f"model.sum_rules.moments.{name}.value", moment.value, -100, 100)
+            within(f"model.sum_rules.moments.{name}.error", moment.error, 0)
+
+
+@dataclass
+class PositivityConfig:
+    initial: float
+    final: float
+    q2: float
+    x_min: float
+    floor: float
+
+    def __post_init__(self) -> None:
+        within("model.positivity.initial", self.initial, 1e-6, 1e12)
+        within("model.positivity.final", self.final, 1e-6, 1e12)
+        within("model.positivity.q2", self.q2, 1, 1e10)
+        within("model.positivity.x_min", self.x_min, 5e-7, 0.05)
+        within("model.positivity.floor", self.floor, 0)
+
+
+@dataclass
+class IntegrabilityConfig:
+    initial: float
+    final: float
+    x: float
+
+    def __post_init__(self) -> None:
+        within("model.integrability.initial", self.initial, 1e-6, 1e12)
+        within("model.integrability.final", self.final, 1e-6, 1e12)
+        within("model.integrability.x", self.x, 5e-7, 0.01)
+
+
+@dataclass
+class ModelConfig:
+    distribution: str
+    network: NetworkConfig
+    exponents: dict[str, Exponents]
+    sum_rules: SumRulesConfig
+    positivity: PositivityConfig | None
+    integrability: IntegrabilityConfig | None
+
+    def __post_init__(self) -> None:
+        for name, exponents in self.exponents.items():
+            for key, span, low, high in [
+                ("alpha", exponents.alpha, -3, 3),
+                ("beta", exponents.beta, 0.1, 30),
+            ]:
+                ordered = len(span) == 2 and low <= span[0] <= span[1] <= high
+                rule = f"a range [low, high] between {low} and {high}"
+                require(ordered, f"model.exponents.{name}.{key}", span, rule)
+        for name in self.sum_rules.moments:
+            one_of("model.sum_rules.moments", name, self.exponents)
+
+
+@dataclass
+class TrainingConfig:
+    epochs: int
+    fraction: float
+    pseudodata: bool
+    optimiser: str
+    learning_rate: float
+    clipnorm: float
+    patience: float
+    chi2_threshold: float
+    veto_sigmas: float
+    compression: float
+    precision: int
+
+    def __post_init__(self) -> None:
+        within("training.epochs", self.epochs, 1, 10_000_000)
+        require(0 < self.fraction <= 1, "training.fraction", self.fraction, "above 0 and at most 1")
+        one_of("training.optimiser", self.optimiser, ("nadam", "adam"))
+        for key in ("learning_rate", "clipnorm", "chi2_threshold"):
+            positive(f"training.{key}", getattr(self, key))
+        within("training.patience", self.patience, 0, 1)
+        within("training.veto_sigmas", self.veto_sigmas, 1)
+        within("training.compression", self.compression, 0, 100)
+        one_of("training.precision", self.precision, (32, 64))
+
+
+@dataclass
+class LoggerConfig:
+    kind: str
+
+    def __post_init__(self) -> None:
+        one_of("logger.kind", self.kind, ("csv",))
+
+
+@dataclass
+class Config:
+    name: str
+    output: str | None
+    replicas: int
+    first_replica: int
+    seed: int
+    device: str
+    workers: int | None
+    pdf: str | None
+    data: DataConfig
+    theory: TheoryConfig
+    mhou: MhouConfig
+    model: ModelConfig
+    training: TrainingConfig
+    logger: LoggerConfig
+
+    def __post_init__(self) -> None:
+        plain = re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,99}", self.name) is not None
+        require(plain, "name", self.name, "up to 100 ASCII letters, digits and _ . + -")
+        within("replicas", self.replicas, 1, MAX_REPLICAS)
+        within("first_replica", self.first_replica, 1, SPARE_OFFSET - self.replicas)
+        within("seed", self.seed, 0)
+        one_of("device", self.device, ("auto", "cpu", "cuda"))
+        if self.workers is not None:
+            within("workers", self.workers, 1, 256)

@@ -1,0 +1,32 @@
+"""What sets one kind of fit apart from another."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from pdffit.config import Config, require
+from pdffit.model.constraints import Constraint
+from pdffit.qcd.grid import Array
+from pdffit.theory.theory import Theory
+
+
+class Distribution(ABC):
+    kind: ClassVar[str]
+    """The name of its kernels, and of its beam in the processes."""
+    basis: ClassVar[tuple[str, ...]]
+    """The functions that the network gives."""
+    to_partons: ClassVar[Array]
+    """The partons at the starting scale, shape (parton, function)."""
+    smooth: ClassVar[tuple[str, ...]]
+    """The combinations whose arc lengths can veto a replica."""
+    lhapdf_info: ClassVar[dict[str, Any]]
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        given = list(config.model.exponents)
+        require(
+            set(given) == set(self.basis), "model.exponents", given, f"for {', '.join(self.basis)}"
+        )
+
+    @abstractmethod
+    def constraints(self, theory: Theory) -> dict[str, Constraint]:
+        """By name, on the flattened (function, node)."""

@@ -1,0 +1,71 @@
+"""Finding the LHAPDF set that a user names."""
+
+import os
+import re
+import tarfile
+import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pdffit import paths
+from pdffit.errors import InputError
+from pdffit.formats.files import atomic
+
+LHAPDF_URL = "https://lhapdfsets.web.cern.ch/current"
+
+
+def locate_set(name: str) -> Path:
+    """The folder of a set: a run, a folder, or a name in LHAPDF_DATA_PATH, the cache or online."""
+    path = Path(name).expanduser()
+    if (path / "config.yaml").is_file():
+        return set_of_run(path)
+    if path.is_dir():
+        return path
+    if not re.fullmatch(r"\w[\w.+-]*", name, re.ASCII) or path.exists():
+        raise InputError(f"{name} is neither a run folder nor an LHAPDF folder.")
+    cached = paths.cache() / "lhapdf"
+    searched = os.environ.get("LHAPDF_DATA_PATH", "").split(os.pathsep)
+    for folder in [*map(Path, filter(None, searched)), cached]:
+        if (folder / name).is_dir():
+            return folder / name
+    _install(name, cached / name)
+    return cached / name
+
+
+def set_of_run(run: Path) -> Path:
+    found = [info.parent for info in run.glob("lhapdf/*/*.info")]
+    if not (run / "summary.json").is_file() or len(found) != 1:
+        raise InputError(f"{run} is not the folder of a finished fit with one LHAPDF set.")
+    return found[0]
+
+
+def _install(name: str, destination: Path) -> None:
+    with TemporaryDirectory() as scratch:
+        archive = _archive(name, Path(scratch))
+        try:
+            with atomic(destination) as draft, tarfile.open(archive) as tar:
+                tar.extractall(draft.parent, filter="data")
+        except (tarfile.TarError, EOFError, zlib.error, OSError) as error:
+            if not destination.is_dir():  # another job may have got there first
+                raise InputError(f"Cannot unpack the set {name} from {archive}: {error}.") from None
+
+
+def _archive(name: str, scratch: Path) -> Path:
+    missing = f"The set '{name}' is not a folder, nor in LHAPDF_DATA_PATH or the cache"
+    if mirror := os.environ.get("PDFFIT_MIRROR"):
+        archive = Path(mirror).expanduser() / "lhapdf" / f"{name}.tar.gz"
+        if not archive.is_file():
+            raise InputError(f"{missing}, and the mirror has no {archive}.")
+        return archive
+
+    from pooch import HTTPDownloader
+
+    url, archive = f"{LHAPDF_URL}/{name}.tar.gz", scratch / f"{name}.tar.gz"
+    try:
+        HTTPDownloader()(url, str(archive), None)
+    except OSError as error:
+        raise InputError(
+            f"{missing}, and {url} could not be downloaded ({type(error).__name__}). Check the "
+            "name, or unpack the set into a folder of LHAPDF_DATA_PATH."
+        ) from None
+    return archive

@@ -1,0 +1,1 @@
+"""Data sets, their cuts and their covariance."""

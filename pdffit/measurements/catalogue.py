@@ -1,0 +1,41 @@
+"""The data sets that users can name."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pdffit.errors import InputError, suggestion
+from pdffit.formats.commondata import read_packaged
+from pdffit.formats.files import read_yaml
+from pdffit.measurements.dataset import CORRELATED, UNCORRELATED, DataSet
+
+_TYPES = {"THEORYCORR": CORRELATED, "THEORYUNCORR": UNCORRELATED}
+
+
+@cache
+def catalogue() -> dict[str, dict[str, Any]]:
+    return read_yaml(Path(__file__).with_suffix(".yaml"))
+
+
+@cache
+def load_dataset(name: str) -> DataSet:
+    """A set of the catalogue, before cuts."""
+    if name not in catalogue():
+        hint = suggestion(name, catalogue())
+        raise InputError(f"Unknown data set '{name}'.{hint} `pdffit list` shows them all.")
+    facts = dict(catalogue()[name])
+    process = facts.pop("process")
+    source = read_packaged(name)
+    kinematics = source.kinematics.rename(columns=lambda column: column.removeprefix("abs_"))
+    used = np.array(source.types) != "SKIP"
+    return DataSet(
+        name=name,
+        process=process,
+        kinematics=kinematics.rename(columns={"sqrts": "sqrt_s"}).assign(**facts),
+        values=source.values,
+        errors=source.errors[:, used],
+        multiplicative=(np.array(source.treatments) == "MULT")[used],
+        correlations=np.array([_TYPES.get(kind, kind) for kind in source.types])[used],
+    )

@@ -1,0 +1,39 @@
+"""What is random about a replica. All of it follows from the seed and the replica's number."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from pdffit.qcd.grid import Array
+
+
+class Stream(IntEnum):
+    PSEUDODATA = 0
+    SPLIT = 1
+    WEIGHTS = 2
+    EXPONENTS = 3
+    SUM_RULES = 4
+
+
+def generator(seed: int, replica: int, stream: Stream) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(replica, stream)))
+
+
+def pseudodata(values: Array, root: Array, seed: int, replica: int) -> Array:
+    """One Gaussian draw D + L z, with L Lᵀ the covariance. Negative values stay."""
+    return values + root @ generator(seed, replica, Stream.PSEUDODATA).standard_normal(len(values))
+
+
+def split(sizes: Sequence[int], fraction: float, seed: int, replica: int) -> Array:
+    """Which points train: floor(fraction n) of each set of n points.
+
+    Where that is none, one point trains with probability fraction n.
+    """
+    rng = generator(seed, replica, Stream.SPLIT)
+    shares = [fraction * size + 1e-9 for size in sizes]  # 0.7 × 10 is 7
+    counts = [int(share) or int(rng.random() < share) for share in shares]
+    trains = np.concatenate([rng.permutation(n) < k for n, k in zip(sizes, counts, strict=True)])
+    if not trains.any():
+        trains[rng.integers(len(trains))] = True
+    return trains

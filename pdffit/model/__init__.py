@@ -1,0 +1,1 @@
+"""The replica-batched model: network, preprocessing, FK layers and constraints."""

@@ -1,0 +1,17 @@
+"""Where the shipped files and the cache are."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+PACKAGE = Path(__file__).parent
+# A wheel holds configs/ and data/ inside the package, a clone beside it.
+_ROOT = PACKAGE if (PACKAGE / "configs").is_dir() else PACKAGE.parent
+CONFIGS = _ROOT / "configs"
+DATA = _ROOT / "data"
+
+
+def cache() -> Path:
+    """The folder for FK tables and downloads. It is always safe to delete."""
+    return Path(os.environ.get("PDFFIT_CACHE") or user_cache_path("pdffit")).expanduser()

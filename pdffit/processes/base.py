@@ -1,0 +1,66 @@
+"""What a process is, and what it hands to the theory layer."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pdffit.config import DataConfig, TheoryConfig
+from pdffit.qcd.grid import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """Part of a cross section, free of distributions and of αs, at μR = μF = Q.
+
+    With one beam it is Σ a^(power + k) weights[k, row, c, i] channels[row, c, p] x f_p(x_i, Q).
+    A second beam adds a last axis to the weights and to the channels.
+
+    Attributes:
+        rows: The points that it adds to.
+        beams: The kind of distribution in each beam.
+        q2: The squared scale of each row.
+        nf: The number of flavours in the distributions and the coupling.
+    """
+
+    rows: Array
+    beams: tuple[str, ...]
+    q2: Array
+    nf: int
+    power: int
+    weights: Array
+    channels: Array
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """An observable. Points that the denominator has no term for are not divided."""
+
+    numerator: list[Term]
+    denominator: list[Term]
+
+
+class Process(ABC):
+    columns: tuple[str, ...]
+    """The kinematics that the theory needs, and that predictions.csv shows."""
+
+    @abstractmethod
+    def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
+        """The observable of each row of kinematics."""
+
+    @abstractmethod
+    def order(self, theory: TheoryConfig) -> str:
+        """The order of the matrix elements."""
+
+    @abstractmethod
+    def accuracy(self, theory: TheoryConfig) -> str:
+        """A line that says what the theory really is."""
+
+    def passes(self, points: pd.DataFrame, cuts: DataConfig) -> Array:
+        """Which points survive the cuts."""
+        return np.ones(len(points), bool)
+
+
+def active_flavours(q2: Array, theory: TheoryConfig) -> Array:
+    return 3 + (q2 > theory.mc**2) + (q2 > theory.mb**2)

@@ -1,0 +1,78 @@
+"""Spin asymmetries in proton collisions at Born level, by quadrature over the phase space."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdffit.config import TheoryConfig
+from pdffit.processes.base import Process, Ratio, Term, active_flavours
+from pdffit.qcd.grid import GRID, Array
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """Quadrature points of one bin. The weights multiply x1 f(x1) x2 f(x2).
+
+    Attributes:
+        polarised, unpolarised: Weights of shape (channel, event), up to a common factor.
+    """
+
+    x1: Array
+    x2: Array
+    polarised: Array
+    unpolarised: Array
+
+    def on_grid(self) -> Array:
+        """Shape (polarised or not, channel, node, node)."""
+        weights = np.array([self.polarised, self.unpolarised])
+        return (weights[..., None, :] * GRID.at(self.x1).T) @ GRID.at(self.x2)
+
+
+class BornAsymmetry(Process):
+    """A polarised cross section over the unpolarised one."""
+
+    beams: tuple[str, str]
+    power: int
+    """The power of αs in both cross sections."""
+    paper: str
+    """What the published fit has instead."""
+
+    @abstractmethod
+    def scale(self, points: pd.DataFrame) -> Array:
+        """μF and μR of each point, in GeV."""
+
+    @abstractmethod
+    def events(self, point: Any, nf: int) -> Events:
+        """The phase space of one row of kinematics."""
+
+    @abstractmethod
+    def channels(self, point: Any) -> Array:
+        """The pairs of partons in each channel, shape (channel, parton, parton)."""
+
+    def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
+        q2 = self.scale(points) ** 2
+        flavours = active_flavours(q2, theory)
+        ratio = Ratio([], [])
+        for nf in np.unique(flavours).tolist():
+            rows = np.flatnonzero(flavours == nf)
+            bins = list(points.iloc[rows].itertuples())
+            weights = np.stack([self.events(point, nf).on_grid() for point in bins], axis=1)
+            channels = np.array([self.channels(point) for point in bins])
+            for side, beams, values in zip(
+                (ratio.numerator, ratio.denominator),
+                (self.beams, ("unpolarised",) * 2),
+                weights,
+                strict=True,
+            ):
+                side.append(Term(rows, beams, q2[rows], nf, self.power, values[None], channels))
+        return ratio
+
+    def order(self, theory: TheoryConfig) -> str:
+        return "lo"
+
+    def accuracy(self, theory: TheoryConfig) -> str:
+        line = f"Born matrix elements with {theory.order.upper()} evolution"
+        return f"{line}; NNPDFpol2.0 has {self.paper}" if theory.loops else line

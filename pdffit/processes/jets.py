@@ -1,0 +1,84 @@
+"""The double-spin asymmetry A_LL of single jets and of dijets.
+
+Each point is computed at its quoted pT or mass, which the experiments give at parton level.
+At Born level a jet is one parton, so the jet algorithm plays no part.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdffit.processes.born import BornAsymmetry, Events
+from pdffit.processes.partonic import CHANNELS, two_to_two
+from pdffit.qcd.grid import Array, gauss
+
+
+def back_to_back(xt: Array, eta1: Array, eta2: Array, measure: Array, nf: int) -> Events:
+    """dσ/dη1 dη2 dpT² ∝ x1 f x2 f |M|²/ŝ², with xt = 2 pT/√s."""
+    xt, eta1, eta2, measure = (a.ravel() for a in np.broadcast_arrays(xt, eta1, eta2, measure))
+    x1, x2 = (xt / 2 * (np.exp(sign * eta1) + np.exp(sign * eta2)) for sign in (1, -1))
+    equal, opposite = two_to_two(-1 / (1 + np.exp(eta1 - eta2)), nf)
+    weight = measure / (x1 * x2) ** 2
+    return Events(x1, x2, weight * (equal - opposite), weight * (equal + opposite))
+
+
+class DoubleSpin(BornAsymmetry):
+    beams = ("helicity", "helicity")
+    power = 2
+    paper = "NLO matrix elements"
+
+    def channels(self, point: Any) -> Array:
+        return CHANNELS
+
+
+class Jet(DoubleSpin):
+    columns = ("observable", "sqrt_s", "pT", "eta_min", "eta_max")
+
+    def scale(self, points: pd.DataFrame) -> Array:
+        return points.pT.to_numpy()
+
+    def events(self, point: Any, nf: int) -> Events:
+        xt = np.array(2 * point.pT / point.sqrt_s)
+        eta1, d1 = gauss([point.eta_min, point.eta_max], 10)
+        # The other parton goes anywhere that leaves x1 and x2 below 1.
+        low, high = -np.log(2 / xt - np.exp(-eta1)), np.log(2 / xt - np.exp(eta1))
+        eta2, d2 = gauss(np.linspace(low, high, 7, axis=-1), 8)
+        return back_to_back(xt, eta1[:, None], eta2, d1[:, None] * d2, nf)
+
+
+class Dijet(DoubleSpin):
+    columns = (
+        "observable",
+        "sqrt_s",
+        "m_jj",
+        "pT_min",
+        "eta_1_min",
+        "eta_1_max",
+        "eta_2_min",
+        "eta_2_max",
+        "sides",
+    )
+
+    def scale(self, points: pd.DataFrame) -> Array:
+        return points.m_jj.to_numpy()
+
+    def events(self, point: Any, nf: int) -> Events:
+        low, high = point.eta_2_min, point.eta_2_max
+        same, opposite = (low, high), (-high, -low)
+        ranges = {"same": [same], "opposite": [opposite], "both": [same, opposite]}[point.sides]
+        # The mass is 2 pT cosh(gap/2), so the cut on pT limits the gap in η.
+        widest = 2 * np.arccosh(max(point.m_jj / (2 * point.pT_min), 1))
+        regions = [_rectangle((point.eta_1_min, point.eta_1_max), r, widest) for r in ranges]
+        eta1, gap, measure = np.concatenate(regions, axis=1)
+        xt = point.m_jj / point.sqrt_s / np.cosh(gap / 2)
+        return back_to_back(xt, eta1, eta1 - gap, measure * xt**2, nf)  # dpT²/dm² = pT²/m²
+
+
+def _rectangle(first: tuple[float, float], second: tuple[float, float], widest: float) -> Array:
+    """η1, η1 - η2 and weights over two ranges of η, where |η1 - η2| < widest."""
+    corners = np.sort(np.subtract.outer(first, second), axis=None)
+    gap, dgap = gauss(np.clip(corners, -widest, widest), 6)
+    span = np.clip(np.add.outer(gap, second), *first)
+    eta1, deta = gauss(span, 6)
+    return np.reshape(np.broadcast_arrays(eta1, gap[:, None], deta * dgap[:, None]), (3, -1))

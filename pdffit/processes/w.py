@@ -1,0 +1,61 @@
+"""The single-spin asymmetry A_L of the lepton from W production."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdffit.processes.born import BornAsymmetry, Events
+from pdffit.qcd.flavours import CONJUGATE, PARTONS
+from pdffit.qcd.grid import Array, gauss
+
+# The mass, in GeV, and the CKM matrix are those of NNPDF's theory cards; the width is the PDG's.
+MASS, WIDTH = 80.398, 2.085
+CKM = {"u": {"d": 0.97428, "s": 0.2253, "b": 0.00347}, "c": {"d": 0.2252, "s": 0.97345, "b": 0.041}}
+
+
+class W(BornAsymmetry):
+    """The polarised beam is the first, and moves towards positive η."""
+
+    columns = ("observable", "sqrt_s", "charge", "eta", "ET_min", "ET_max")
+    beams = ("helicity", "unpolarised")
+    power = 0
+    paper = "NLO matrix elements, with a K-factor at NNLO"
+
+    def scale(self, points: pd.DataFrame) -> Array:
+        return np.full(len(points), MASS)
+
+    def events(self, point: Any, nf: int) -> Events:
+        """dσ/dη ∝ ∫ dŝ dcosθ (1 ± cosθ)² / ((ŝ - M²)² + M²Γ²), with cosθ = tanh y."""
+        # y is the lepton's rapidity in the W's frame, where E_T = √ŝ / (2 cosh y). Panels end
+        # where the lower cut meets the resonance.
+        edge = np.arccosh(max(MASS / (2 * point.ET_min), 1.1))
+        y, dy = gauss(edge * np.array([-2.5, -1.2, -1, -0.8, 0, 0.8, 1, 1.2, 2.5]), 8)
+        limits = (2 * np.outer(np.cosh(y), [point.ET_min, point.ET_max])) ** 2
+        low, high = np.arctan((limits - MASS**2) / (MASS * WIDTH)).T
+        phase, dphase = gauss(low[:, None] + np.outer(high - low, [0, 0.1, 0.9, 1]), 8)
+        tau = np.sqrt(MASS**2 + MASS * WIDTH * np.tan(phase)) / point.sqrt_s
+        rapidity, cos = (point.eta - y)[:, None], np.tanh(y)[:, None]
+
+        # The electron follows the quark, the positron the antiquark.
+        measure = dphase * dy[:, None] * (1 - cos**2)
+        weights = np.array(
+            [(measure * (1 - sign * point.charge * cos) ** 2).ravel() for sign in (1, -1)]
+        )
+        helicity = np.array([[-1], [1]])  # quarks are left-handed, antiquarks right-handed
+        return Events(
+            (tau * np.exp(rapidity)).ravel(),
+            (tau * np.exp(-rapidity)).ravel(),
+            helicity * weights,
+            weights,
+        )
+
+    def channels(self, point: Any) -> Array:
+        """The quark comes from the first beam, then from the second."""
+        pairs = np.zeros((len(PARTONS), len(PARTONS)))
+        for up, row in CKM.items():
+            for down, element in row.items():
+                pairs[PARTONS.index(up), PARTONS.index(f"{down}bar")] = element**2
+        if point.charge < 0:
+            pairs = pairs[CONJUGATE][:, CONJUGATE].T
+        return np.array([pairs, pairs.T])

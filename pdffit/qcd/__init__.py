@@ -1,0 +1,1 @@
+"""Perturbative QCD on an x grid: flavours, the coupling and DGLAP evolution."""

@@ -1,0 +1,55 @@
+"""How the members of a set stand for its uncertainty."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import ClassVar
+
+import numpy as np
+
+from pdffit.qcd.grid import Array
+
+
+@dataclass(frozen=True)
+class ErrorModel:
+    """LHAPDF's ErrorType and ErrorConfLevel. Values have the members, from 0, on their first axis.
+
+    Each "+name" in the kind marks a last pair of members that vary a parameter; they are left out.
+
+    >>> ErrorModel("symmhessian").error(np.array([1.0, 4.0, 5.0]))
+    np.float64(5.0)
+    """
+
+    ONE_SIGMA: ClassVar[float] = 100 * (2 * NormalDist().cdf(1) - 1)
+
+    kind: str = "replicas"
+    confidence: float = ONE_SIGMA
+
+    def check(self, members: int) -> None:
+        """Raise ValueError unless this describes a set with so many members."""
+        if members < 1 or (
+            members > 1 and self._core not in ("replicas", "hessian", "symmhessian")
+        ):
+            raise ValueError(f"cannot use {members} members of type '{self.kind}'")
+        if self._core == "hessian" and members % 2 == 0:
+            raise ValueError(f"a Hessian set cannot have {members} members")
+        if self._core != "replicas" and members > 1 and not 0 < self.confidence < 100:
+            raise ValueError(f"{self.confidence} is not a confidence level in percent")
+
+    def central(self, values: Array) -> Array:
+        others = self._others(values)
+        return others.mean(axis=0) if self._core == "replicas" and len(others) else values[0]
+
+    def error(self, values: Array) -> Array:
+        """One standard deviation; zero where the set has too few members to tell."""
+        others = self._others(values)
+        if self._core == "replicas" or len(others) == 0:
+            return others.std(axis=0, ddof=1) if len(others) > 1 else np.zeros_like(values[0])
+        shifts = (others[::2] - others[1::2]) / 2 if self._core == "hessian" else others - values[0]
+        return np.linalg.norm(shifts, axis=0) / NormalDist().inv_cdf(0.5 + self.confidence / 200)
+
+    @property
+    def _core(self) -> str:
+        return self.kind.partition("+")[0]
+
+    def _others(self, values: Array) -> Array:
+        return values[1 : len(values) - 2 * self.kind.count("+")]

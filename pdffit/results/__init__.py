@@ -1,0 +1,1 @@
+"""What a run leaves: its folder, and the objects that read it."""

@@ -1,0 +1,77 @@
+"""What a fit writes about its replicas: their records, and the LHAPDF set of the members."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pdffit.config import Config
+from pdffit.distributions.base import Distribution
+from pdffit.processes import PROCESSES
+from pdffit.qcd.grid import FINE_GRID
+from pdffit.results.export import export_set
+from pdffit.theory.theory import Theory
+from pdffit.training.ensemble import Ensemble
+from pdffit.training.outcome import BLOCK
+
+
+def write_replicas(folder: Path, ensemble: Ensemble, config: Config) -> None:
+    """Every replica trained, whether or not it became a member."""
+    outcome, model = ensemble.outcome, ensemble.model
+    members = pd.Series(np.arange(len(ensemble.members)) + 1, ensemble.members, dtype="Int64")
+    table = pd.DataFrame(
+        {
+            "replica": outcome.numbers,
+            "verdict": ensemble.verdicts,
+            "chi2": ensemble.chi2,
+            "best_epoch": outcome.best_epoch,
+            "epochs": outcome.epochs,
+        }
+    )
+    table.insert(1, "member", members)
+    table.to_csv(folder / "replicas.csv", index=False)
+    np.savez(
+        folder / "replicas.npz",
+        replica=outcome.numbers,
+        weights=outcome.weights,
+        alpha=model.alpha,
+        beta=model.beta,
+        sum_rules=model.sum_rules.moments,
+        pseudodata=outcome.targets,
+        trains_on=outcome.trains_on,
+        predictions=ensemble.predictions,
+    )
+    replica, block = np.nonzero(~np.isnan(outcome.curves[..., 0]))
+    curves = pd.DataFrame(
+        outcome.curves[replica, block], columns=["chi2_training", "chi2_validation"]
+    )
+    curves.insert(0, "epoch", np.minimum((block + 1) * BLOCK, config.training.epochs))
+    curves.insert(0, "replica", outcome.numbers[replica])
+    curves.to_csv(folder / "training.csv", index=False)
+
+
+def write_members(
+    folder: Path, name: str, ensemble: Ensemble, distribution: Distribution, theory: Theory
+) -> None:
+    config, members = distribution.config, ensemble.members
+    accuracy = " ".join(
+        f"{p}: {PROCESSES[p].accuracy(config.theory)}." for p in theory.data.rows("process")
+    )
+    info = {
+        "SetDesc": (
+            f"{distribution.kind.capitalize()} PDFs fitted to {len(theory.data.values)} points "
+            f"with pdffit {version('pdffit')}. Member 0 is the mean of the replicas. "
+            f"Theory covariance: {config.mhou.prescription}. {accuracy}"
+        ),
+        "SetIndex": 0,
+        "Authors": "",
+        "Reference": "Method: arXiv:2503.11814",
+        **distribution.lhapdf_info,
+    }
+    headers = [
+        {"Replica": int(ensemble.outcome.numbers[k]), "Chi2": round(float(ensemble.chi2[k]), 6)}
+        for k in members
+    ]
+    xf = distribution.to_partons @ ensemble.model.at(FINE_GRID.x)[members]
+    export_set(folder / "lhapdf" / name, xf, distribution.kind, config, info, headers)

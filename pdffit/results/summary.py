@@ -1,0 +1,53 @@
+"""Predictions against data: the contents of predictions.csv and summary.json."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdffit.measurements.data import chi2
+from pdffit.processes import PROCESSES
+from pdffit.qcd.grid import Array
+from pdffit.theory.theory import Theory
+
+FORMAT_VERSION = 1
+
+
+def compare(theory: Theory, central: Array, spread: Array) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The table of points, and χ² in total, by process and by data set."""
+    data = theory.data
+    experimental = data.covariance()
+    total, residuals = experimental + theory.covariance, central - data.values
+
+    def quality(rows: Array) -> dict[str, Any]:
+        block = np.ix_(rows, rows)
+        return {
+            "points": len(rows),
+            "chi2": float(chi2(residuals[rows], total[block])),
+            "chi2_experimental": float(chi2(residuals[rows], experimental[block])),
+        }
+
+    def process(name: str, rows: Array) -> dict[str, Any]:
+        order, accuracy = PROCESSES[name].order, PROCESSES[name].accuracy
+        return quality(rows) | {
+            "order": order(theory.settings),
+            "accuracy": accuracy(theory.settings),
+        }
+
+    summary = {
+        "format_version": FORMAT_VERSION,
+        **quality(np.arange(len(residuals))),
+        "mhou": theory.mhou.prescription,
+        "unpolarised": theory.unpolarised.name,
+        "processes": {name: process(name, rows) for name, rows in data.rows("process").items()},
+        "datasets": {name: quality(rows) for name, rows in data.rows("dataset").items()},
+    }
+    kinematics = dict.fromkeys(c for name in data.rows("process") for c in PROCESSES[name].columns)
+    table = data.points[["dataset", "point", "process", *kinematics]].assign(
+        data=data.values,
+        error=np.sqrt(np.diag(experimental)),
+        theory=central,
+        theory_error=spread,
+        mhou_error=np.sqrt(np.diag(theory.covariance)),
+    )
+    return table, summary

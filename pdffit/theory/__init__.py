@@ -1,0 +1,1 @@
+"""From partonic weights to FK tables, predictions and the theory covariance."""

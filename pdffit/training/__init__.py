@@ -1,0 +1,1 @@
+"""Training of replicas: the LightningModule, stopping, vetoes and workers."""

@@ -1,0 +1,158 @@
+"""The LightningModule: a batch of replicas that share nothing but the tables."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
+from functools import partial
+from typing import cast
+
+import numpy as np
+import torch
+from lightning import LightningModule, Trainer
+from lightning.pytorch.plugins.environments import LightningEnvironment
+from torch import Tensor, nn
+
+from pdffit.model.batch import keep_replicas
+from pdffit.model.constraints import Constraint
+from pdffit.model.layers import Chi2, FKLayer
+from pdffit.training.outcome import BLOCK, Outcome
+from pdffit.training.problem import Problem
+from pdffit.training.stopping import Stopping
+
+# With Keras's ε and momentum schedule, for which the paper's settings were tuned.
+OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "nadam": partial(torch.optim.NAdam, eps=1e-7, momentum_decay=1),
+    "adam": partial(torch.optim.Adam, eps=1e-7),
+}
+
+
+class Replicas(LightningModule):
+    """One Lightning step is a block of epochs, and one epoch is one step on all the data.
+
+    Args:
+        report: Told after each block how many replica-epochs it settled; a replica that stops
+            settles the rest of its epochs.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        numbers: Sequence[int],
+        device: str = "cpu",
+        report: Callable[[int], object] = int,
+    ) -> None:
+        super().__init__()
+        self.automatic_optimization = False
+        self.settings, self.report = problem.config.training, report
+        targets = np.array([problem.targets(number) for number in numbers])
+        trains_on = np.array([problem.trains_on(number) for number in numbers])
+        # With no points left to validate on, the training points judge.
+        validates = ~trains_on | trains_on.all(axis=1, keepdims=True)
+        sides = np.stack([trains_on, validates], axis=1)
+
+        tables = problem.tables
+        self.pdf = problem.parametrisation(numbers)
+        self.fk = FKLayer(tables.linear, tables.projection, tables.forms)
+        arrays = (tables.loadings, problem.centre, problem.covariance, targets, sides)
+        self.chi2 = Chi2(*(torch.tensor(array, device=device) for array in arrays))
+        self.constraints = nn.ModuleDict(deepcopy(problem.constraints))
+        threshold = self.settings.chi2_threshold * self.chi2.points[:, 1]
+        patience = int(self.settings.patience * self.settings.epochs)
+        self.stopping = Stopping(self.pdf.weights, threshold, patience)
+        self.to(device, torch.float64 if self.settings.precision == 64 else torch.float32)
+
+        count = len(numbers)
+        self.running = np.arange(count)
+        self.outcome = Outcome(
+            numbers=np.array(numbers),
+            weights=np.zeros(self.pdf.weights.shape),
+            epochs=np.zeros(count, int),
+            best_epoch=np.zeros(count, int),
+            diverged=np.zeros(count, bool),
+            feasible=np.zeros(count, bool),
+            targets=targets,
+            trains_on=trains_on,
+            curves=np.full((count, len(self.blocks), 2), np.nan, np.float32),
+        )
+
+    @property
+    def blocks(self) -> range:
+        return range(0, self.settings.epochs, BLOCK)
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return OPTIMISERS[self.settings.optimiser]([self.pdf.weights], self.settings.learning_rate)
+
+    def forward(self, progress: float) -> tuple[Tensor, Tensor, Tensor]:
+        """The loss of Eq. (3.6), the two χ², and whether the strict constraints hold.
+
+        As in the authors' program, χ² is not divided by the number of points.
+        """
+        xf = self.pdf().flatten(1)
+        chi2 = self.chi2(self.fk(xf))
+        loss = chi2[:, 0]
+        feasible = torch.ones_like(loss, dtype=torch.bool)
+        for constraint in cast(Iterable[Constraint], self.constraints.values()):
+            penalty = constraint(xf)
+            loss = loss.add(penalty, alpha=constraint.multiplier(progress))
+            if constraint.strict:
+                feasible &= penalty.logical_not()
+        return loss, chi2.detach(), feasible
+
+    def epoch(self, epoch: int, optimiser: torch.optim.Optimizer) -> tuple[Tensor, Tensor]:
+        """Judge the weights after `epoch` steps, then step, unless that was the last."""
+        weights = self.pdf.weights
+        loss, chi2, feasible = self(epoch // BLOCK / max(self.settings.epochs // BLOCK, 1))
+        self.stopping.update(epoch, chi2[:, 1], feasible, weights.detach())
+        if epoch < self.settings.epochs:
+            (gradient,) = torch.autograd.grad(loss, weights, torch.ones_like(loss))
+            norm = torch.linalg.vector_norm(gradient, dim=1, keepdim=True)
+            weights.grad = gradient.div_(norm.div_(self.settings.clipnorm).clamp_(min=1))
+            optimiser.step()
+        return chi2, feasible
+
+    def training_step(self, start: int) -> None:
+        optimiser, limit = self.trainer.optimizers[0], self.settings.epochs
+        end = min(start + BLOCK, limit)
+        for epoch in range(start, end + (end == limit)):
+            chi2, feasible = self.epoch(epoch, optimiser)
+        self._record(start // BLOCK, end, chi2, feasible)
+
+        stopped = (self.stopping.last_epoch < end) | ~chi2.isfinite().all(dim=1)
+        self.report(len(stopped) * (end - start) + int(stopped.sum()) * (limit - end))
+        if stopped.all():
+            self.trainer.should_stop = True
+        elif stopped.any():
+            self._drop(stopped, optimiser)
+
+    def _record(self, block: int, end: int, chi2: Tensor, feasible: Tensor) -> None:
+        outcome, rows, stopping = self.outcome, self.running, self.stopping
+        outcome.curves[rows, block] = (chi2 / self.chi2.points).cpu()
+        outcome.weights[rows] = stopping.best_weights.cpu()
+        outcome.epochs[rows] = stopping.last_epoch.clamp(max=end).cpu()
+        outcome.best_epoch[rows] = stopping.best_epoch.cpu()
+        outcome.diverged[rows] = ~chi2.isfinite().all(dim=1).cpu()
+        outcome.feasible[rows] = feasible.cpu()
+
+    def _drop(self, stopped: Tensor, optimiser: torch.optim.Optimizer) -> None:
+        self.running = self.running[~stopped.numpy(force=True)]
+        self.pdf.weights.grad = None
+        keep_replicas(self, ~stopped)
+        state = optimiser.state[self.pdf.weights]
+        state.update({key: moment[~stopped] for key, moment in state.items() if moment.ndim})
+
+
+def train(module: Replicas) -> Outcome:
+    logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
+    logging.getLogger("lightning.pytorch.utilities.rank_zero").setLevel(logging.WARNING)
+    trainer = Trainer(
+        accelerator=module.device.type,
+        devices=1,
+        max_epochs=1,
+        barebones=True,
+        plugins=[LightningEnvironment()],  # under Slurm too, this is one process on its own
+    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="lightning")  # its own use of PyTorch
+        trainer.fit(module, train_dataloaders=module.blocks)
+    return module.outcome

@@ -1,0 +1,72 @@
+"""All that training needs to know, in a form that is small enough to send to a worker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pdffit.config import Config
+from pdffit.distributions.base import Distribution
+from pdffit.measurements.replicas import pseudodata, split
+from pdffit.model.compression import LowRank, compress, smooth_prior
+from pdffit.model.constraints import Constraint
+from pdffit.model.parametrisation import Parametrisation
+from pdffit.qcd.grid import GRID, Array
+from pdffit.theory.fk import FKTable
+from pdffit.theory.theory import Theory
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """
+    Attributes:
+        sizes: The number of points in each data set.
+        sampling_root: The Cholesky factor of the experimental plus theory covariance.
+        covariance: That of the loss: t0 plus theory.
+        centre: The features that best fit the central data.
+    """
+
+    config: Config
+    basis: tuple[str, ...]
+    values: Array
+    sizes: list[int]
+    sampling_root: Array
+    covariance: Array
+    tables: LowRank
+    centre: Array
+    constraints: dict[str, Constraint]
+
+    @classmethod
+    def build(
+        cls, config: Config, distribution: Distribution, theory: Theory, tables: Sequence[FKTable]
+    ) -> "Problem":
+        data = theory.data
+        covariance = data.covariance(theory.t0) + theory.covariance
+        root = data.cholesky(covariance)
+        prior = smooth_prior([config.model.exponents[name] for name in distribution.basis])
+        rotation = np.kron(distribution.to_partons, np.eye(GRID.size))
+        low_rank = compress(tables, rotation, prior, root, config.training.compression)
+        whitened = np.linalg.solve(root, np.column_stack([low_rank.loadings, data.values]))
+        return cls(
+            config=config,
+            basis=distribution.basis,
+            values=data.values,
+            sizes=[len(dataset) for dataset in data.sets],
+            sampling_root=data.cholesky(data.covariance() + theory.covariance),
+            covariance=covariance,
+            tables=low_rank,
+            centre=np.linalg.lstsq(whitened[:, :-1], whitened[:, -1], rcond=0.05)[0],
+            constraints=distribution.constraints(theory),
+        )
+
+    def parametrisation(self, numbers: Sequence[int]) -> Parametrisation:
+        return Parametrisation(self.config.model, self.basis, self.config.seed, numbers)
+
+    def targets(self, number: int) -> Array:
+        """The data that a replica fits."""
+        if not self.config.training.pseudodata:
+            return self.values
+        return pseudodata(self.values, self.sampling_root, self.config.seed, number)
+
+    def trains_on(self, number: int) -> Array:
+        return split(self.sizes, self.config.training.fraction, self.config.seed, number)

@@ -1,0 +1,37 @@
+"""Look-back stopping, for each replica on its own."""
+
+import torch
+from torch import Tensor, nn
+
+from pdffit.model.batch import PerReplica
+
+NEVER = 2**30
+
+
+class Stopping(PerReplica):
+    """Keeps the weights of the lowest validation loss, until `patience` epochs bring no lower.
+
+    Args:
+        threshold: Per replica, the loss that a first best must be below. Patience counts from it.
+    """
+
+    per_replica = ("best_loss", "best_weights", "last_epoch")
+
+    def __init__(self, weights: Tensor, threshold: Tensor, patience: int) -> None:
+        super().__init__()
+        self.patience = patience
+        self.best_loss = nn.Buffer(threshold.clone())
+        self.best_weights = nn.Buffer(weights.detach().clone())
+        self.last_epoch = nn.Buffer(torch.full_like(threshold, NEVER, dtype=torch.int64))
+
+    def update(self, epoch: int, loss: Tensor, allowed: Tensor, weights: Tensor) -> None:
+        """Judge the weights after `epoch` steps. A NaN loss is never the best."""
+        better = (loss < self.best_loss) & allowed & (self.last_epoch >= epoch)
+        torch.where(better, loss, self.best_loss, out=self.best_loss)
+        torch.where(better.unsqueeze(1), weights, self.best_weights, out=self.best_weights)
+        self.last_epoch.masked_fill_(better, epoch + self.patience + 1)
+
+    @property
+    def best_epoch(self) -> Tensor:
+        """-1 where there is none yet."""
+        return torch.where(self.last_epoch < NEVER, self.last_epoch - self.patience - 1, -1)

@@ -1,0 +1,46 @@
+"""Post-fit vetoes: the last paragraph of Section 3.2 of arXiv:2503.11814."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from pdffit.qcd.grid import Array
+from pdffit.training.outcome import Outcome
+
+ARC_X = np.concatenate(
+    [*(np.linspace(a, b, 199, endpoint=False) for a, b in pairwise([1e-6, 1e-4, 1e-2, 1])), [1]]
+)
+PASSED = "passed"
+
+
+def arc_lengths(xf: Array) -> Array:
+    """The length of the curve x · x f, from x f at ARC_X on the last axis.
+
+    >>> round(float(arc_lengths(np.ones_like(ARC_X))), 5)
+    1.41421
+    """
+    return np.hypot(np.diff(ARC_X), np.diff(ARC_X * xf)).sum(axis=-1)
+
+
+def verdicts(outcome: Outcome, chi2: Array, arcs: Array, sigmas: float) -> Array:
+    """PASSED, or the reason why not, for each replica.
+
+    Args:
+        chi2: Shape (replica,).
+        arcs: Shape (replica, function).
+    """
+    scores = np.column_stack([chi2, arcs])
+    verdict = np.full(len(scores), PASSED, dtype=object)
+    never_best = outcome.best_epoch < 0
+    verdict[never_best] = np.where(
+        outcome.feasible, "stayed above training.chi2_threshold", "broke positivity"
+    )[never_best]
+    verdict[outcome.diverged | ~np.isfinite(scores).all(axis=1)] = "diverged"
+    while (alive := verdict == PASSED).any():
+        limits = scores[alive].mean(axis=0) + sigmas * scores[alive].std(axis=0)
+        high = alive[:, None] & (scores > limits) & ~np.isclose(scores, limits, rtol=1e-12)
+        if not high.any():
+            break
+        verdict[high[:, 1:].any(axis=1)] = "had an outlying arc length"
+        verdict[high[:, 0]] = "had an outlying chi2"
+    return verdict

@@ -1,0 +1,120 @@
+"""Processes that train batches of replicas, each on one core or on the GPU.
+
+Single-threaded processes beat threads on these small tensors, and do not collapse when another
+program shares the cores. They are fresh interpreters, so a script needs no `__main__` guard, and
+they end when their pipes to the parent close. The pickles on those pipes are our own.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import IO, Any, Self
+
+import numpy as np
+import torch
+
+from pdffit.errors import FitError, InputError
+from pdffit.training.outcome import Outcome
+from pdffit.training.problem import Problem
+
+BATCH = {"cpu": 128, "cuda": 4096}
+"""The most replicas that train together. On a CPU, more no longer fit in its caches."""
+LEAST_BATCH = 12
+"""Below this an epoch costs about the same, so that another worker would not help."""
+
+
+class Workers:
+    """A context in which batches can be trained. Enter it early: the imports take seconds.
+
+    Args:
+        count: By default one for a GPU, or one per core as far as the replicas keep them busy.
+    """
+
+    def __init__(self, device: str, count: int | None, replicas: int) -> None:
+        self.device = "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
+        if device == "cuda" != self.device:
+            raise InputError(
+                "device=cuda is impossible: PyTorch finds no CUDA GPU. Use device=cpu."
+            )
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        useful = 1 if self.device == "cuda" else min(cores or 1, replicas // LEAST_BATCH)
+        self.count = min(count or useful or 1, replicas)
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+        self._threads = ThreadPoolExecutor(self.count)
+
+    def __enter__(self) -> Self:
+        single = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+        start = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as w; w.serve()"
+        for _ in range(self.count):
+            process = subprocess.Popen(
+                [sys.executable, "-c", start, *map(str, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | single,
+                process_group=0 if os.name == "posix" else None,  # Ctrl-C is the parent's to handle
+            )
+            self._processes.append(process)
+            self._idle.put(process)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in self._processes:
+            process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._processes:
+            with suppress(BrokenPipeError), process:
+                pass
+
+    def train(
+        self, problem: Problem, numbers: Sequence[int], report: Callable[[int], object]
+    ) -> Outcome:
+        """The batches depend on the numbers and the worker count alone, and so does the result."""
+        rounds = -(-len(numbers) // (self.count * BATCH[self.device]))
+        batches = np.array_split(numbers, min(rounds * self.count, len(numbers)))
+        parts = self._threads.map(
+            lambda b: self._ask((problem, b.tolist(), self.device), report), batches
+        )
+        return Outcome.join(list(parts))
+
+    def _ask(self, job: object, report: Callable[[int], object]) -> Outcome:
+        process = self._idle.get()
+        assert process.stdin and process.stdout
+        try:
+            _send(job, process.stdin)
+            while not isinstance(answer := pickle.load(process.stdout), Outcome):
+                report(answer)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise FitError(
+                f"A training process ended with status {process.wait()}. If memory ran out, "
+                f"set workers below {self.count} or make the network smaller."
+            ) from None
+        finally:
+            self._idle.put(process)
+        return answer
+
+
+def _send(message: Any, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+def serve() -> None:
+    """A worker's life: train each batch that arrives, until the parent is gone."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints stays out of the answers
+    from pdffit.training.module import Replicas, train
+
+    torch.set_flush_denormal(True)
+    try:
+        while True:
+            problem, numbers, device = pickle.load(sys.stdin.buffer)
+            module = Replicas(problem, numbers, device, lambda done: _send(done, answers))
+            _send(train(module), answers)
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        os._exit(0)

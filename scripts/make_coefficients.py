@@ -1,0 +1,119 @@
+"""Tabulate yadism's coefficient functions of g1, F2 and FL, for photon exchange.
+
+Writes data/coefficients_*.npz, laid out as pdffit/processes/coefficients.py describes, in a few
+minutes. `make tables` runs it beside yadism.
+"""
+
+import os
+
+os.environ["NUMBA_DISABLE_JIT"] = "1"  # compiling takes far longer than the whole job
+
+from importlib import import_module
+from itertools import product
+from types import SimpleNamespace
+
+import LeProHQ
+import numpy as np
+from scipy.special import expit, spence
+
+from pdffit.paths import DATA
+
+LOGIT = np.linspace(-16, 22, 191)
+Z = expit(LOGIT)
+LOG_RATIO = np.linspace(np.log(0.01), np.log(1499), 49)  # LeProHQ's g1 ends at Q²/m² = 1500
+CHANNELS = ("NonSinglet", "Singlet", "Gluon")
+CF_TR = 2 / 3
+
+
+def channel(piece: str, function: str, name: str, ratio: float = 1.0, nf: int = 3):
+    """One of yadism's partonic channels, for m = 1."""
+    module = import_module(f"yadism.coefficient_functions.{piece}.{function.lower()}_nc")
+    mass = {} if piece == "light" else {"m2hq": 1.0}
+    return getattr(module, name)(SimpleNamespace(Q2=ratio, x=1e-9), nf, **mass)
+
+
+def sample(coefficient) -> np.ndarray:
+    """The regular, plus and local parts at orders a and a², shape (order, part, z)."""
+    values = np.zeros((2, 3, len(Z)))
+    for order, (k, part) in product((1, 2), enumerate(("reg", "sing", "loc"))):
+        parts = coefficient[order]()
+        if function := getattr(parts, part, None):
+            values[order - 1, k] = np.real([function(z, parts.args[part]) for z in Z])
+    return values * [Z, 1 - Z, np.ones_like(Z)]
+
+
+def massless(function: str, nf: int) -> np.ndarray:
+    values = np.stack([sample(channel("light", function, name, nf=nf)) for name in CHANNELS], 1)
+    values[:, 1:] /= nf
+    return values
+
+
+def asymptotic(function: str) -> np.ndarray:
+    """The terms in L⁰, L¹ and L², from the values at three L = ln(Q²/m²)."""
+
+    def total(name: str, log: float) -> np.ndarray:
+        towers = (f"Asy{tower}{name}" for tower in ("LL", "NLL", "NNLL"))
+        return sum(sample(channel("asy", function, tower, np.exp(log))) for tower in towers)
+
+    logs = [-1.0, 0.0, 1.0]
+    values = [np.stack([total(name, log) for name in CHANNELS], 1) for log in logs]
+    return np.tensordot(np.linalg.inv(np.vander(logs, increasing=True)), values, 1)
+
+
+def massive(function: str, ratio: float) -> np.ndarray:
+    values = np.zeros((2, 3, len(Z)))
+    z = Z * ratio / (ratio + 4)
+    eta = ratio / 4 * (1 / z - 1) - 1
+    for order, (k, name) in product((1, 2), enumerate(("NonSinglet", "SingletVV", "GluonVV"))):
+        if parts := channel("heavy", function, name, ratio)[order]():
+            # Far above threshold the non-singlet is lost in rounding, and negligible.
+            usable = (eta < 1e6) | (k > 0)
+            values[order - 1, k, usable] = [parts.reg(point, []) for point in z[usable]]
+    return values * z * (1 - z)
+
+
+def virtual(projection: str) -> np.ndarray:
+    return -np.array([LeProHQ.Adler(projection, "VV", ratio) for ratio in np.exp(LOG_RATIO)])
+
+
+def g1_errata(table: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """What yadism's g1 lacks at order a². See docs/errata.md."""
+    l0, l1 = np.log(Z), np.log1p(-Z)
+    light = np.zeros_like(table["massless"])
+    # Pure singlet: a sum of two terms was typed as their product.
+    first, second = -16 * l0**2 * l1, 20 / 3 * l0**3
+    light[:, 1, 1, 0] = Z * CF_TR * (1 + Z) * (first + second - first * second)
+    # Gluon: an erratum to Zijlstra and van Neerven is added to a formula that already has one.
+    twice = 16 * (1 + 2 * Z) * (2 * spence(Z) + 2 * l0 * l1 - l0**2)
+    twice += 96 * (1 - Z) * l1 - (144 + 64 * Z) * l0 - 304 * (1 - Z)
+    light[:, 1, 2, 0] = -Z * CF_TR * twice
+
+    limit = np.zeros_like(table["asymptotic"])
+    # The non-singlet's single logarithm has the wrong sign.
+    limit[1, 1, 0] = -2 * table["asymptotic"][1, 1, 0]
+    # The series is in the coupling with the heavy quark, a (1 + 2/3 a L), not the one without.
+    limit[1, 1, 0] += 2 / 3 * table["massless"][0, 0, 0]
+    limit[1:, 1] += 2 / 3 * table["asymptotic"][:-1, 0]
+    return {"massless_erratum": light, "asymptotic_erratum": limit}
+
+
+def main() -> None:
+    for function, projection in {"g1": "x2g1", "F2": "F2", "FL": "FL"}.items():
+        table = {
+            "logit": LOGIT,
+            "log_ratio": LOG_RATIO,
+            "massless": np.array([massless(function, nf) for nf in (3, 4, 5)]),
+            "asymptotic": asymptotic(function),
+            "massive": np.array([massive(function, r) for r in np.exp(LOG_RATIO)], np.float32),
+            "virtual": virtual(projection),
+            # The vertex correction multiplies the Born term: F2's holds for g1, and FL has none.
+            "virtual_erratum": virtual("F2") * (function != "FL") - virtual(projection),
+        }
+        if function == "g1":
+            table |= g1_errata(table)
+        assert all(np.isfinite(values).all() for values in table.values())
+        np.savez_compressed(DATA / f"coefficients_{function}.npz", **table)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,132 @@
+import tarfile
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from threading import Thread
+
+import numpy as np
+import pytest
+
+from pdffit.errors import InputError
+from pdffit.formats import sets
+from pdffit.formats.lhapdf import read_set
+from pdffit.formats.sets import locate_set
+from pdffit.qcd.grid import GRID
+from pdffit.theory.inputs import SHIPPED, read_input
+from tests.toys import helicity
+
+X = np.array([1e-5, 0.013, 0.42])
+
+
+def rewrite(path, change):
+    path.write_bytes(change(path.read_bytes()))
+
+
+def test_round_trip(toy_set):
+    pdf = read_set(toy_set())
+    np.testing.assert_allclose(
+        pdf.xf(X, 7.0), np.multiply.outer([1, 0.9, 1.1], helicity(X)), rtol=1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: "Note: déjà vu\n".encode() + text,
+        lambda text: text.replace(b"---", b"  ---  "),
+        lambda text: text.replace(b"\n", b"\r\n"),
+        lambda text: text.replace(b" ", b"\t"),
+        lambda text: text.replace(b"---\n", b"---\n\n# a comment\n"),
+        lambda text: text.replace(b" 5 21\n", b" 5 0\n").replace(b"e-", b"E-"),
+        lambda text: text.rstrip(),
+    ],
+)
+def test_layout_changes_no_value(toy_set, change):
+    folder = toy_set()
+    clean = read_set(folder).xf(X, 2.5)
+    rewrite(folder / "toy_0001.dat", change)
+    np.testing.assert_array_equal(read_set(folder).xf(X, 2.5), clean)
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("toy_0002.dat", lambda text: text[: len(text) * 3 // 4], "cut short"),
+        ("toy_0002.dat", lambda text: b"", "cut short"),
+        ("toy_0002.dat", lambda text: text.replace(b"0.000000e+00", b"nan", 1), "not finite"),
+        ("toy_0002.dat", lambda text: text.replace(b"0.000000e+00", b"oops", 1), "oops"),
+        ("toy_0002.dat", lambda text: text.replace(b"1.0 2.0 3.0", b"1.0 3.0"), "rows of"),
+        ("toy_0002.dat", lambda text: text.replace(b"1.0 2.0 3.0", b"1.0 3.0 2.0"), "increase"),
+        ("toy_0002.dat", lambda text: text.replace(b"1.0 2.0 3.0", b"1.0 2.5 3.0"), "other x or Q"),
+        ("toy_0002.dat", lambda text: text.replace(b" 4 5 21\n", b" 4 4 21\n"), "twice"),
+        ("toy.info", lambda text: text.replace(b"NumMembers", b"Members"), "NumMembers"),
+        ("toy.info", lambda text: text.replace(b"replicas", b"guess"), "guess"),
+        ("toy.info", lambda text: b"a: [1", "YAML"),
+    ],
+)
+def test_damage_is_named(toy_set, file, change, message):
+    folder = toy_set()
+    rewrite(folder / file, change)
+    with pytest.raises(InputError, match=f"{file}.*{message}"):
+        read_set(folder)
+
+
+def test_missing_member(toy_set):
+    folder = toy_set()
+    (folder / "toy_0002.dat").unlink()
+    with pytest.raises(InputError, match=r"toy_0002\.dat"):
+        read_set(folder)
+
+
+def test_edges(toy_set):
+    x = np.geomspace(1e-3, 0.993, 30)
+    pdf = read_set(toy_set(x=x))
+    for q in (1.0, 100.0):
+        np.testing.assert_allclose(pdf.xf(x[[0, -1]], q)[0], helicity(x[[0, -1]]), rtol=1e-5)
+    outside = pdf.xf(np.array([1e-5, 0.9965, 1.0]), 3.0)[0]
+    np.testing.assert_allclose(outside, helicity(x[[0, -1, -1]]) * [1, 0.5, 0], rtol=1e-5)
+    with pytest.raises(InputError, match="q=101"):
+        pdf.xf(x, 101)
+
+
+def test_sets_are_found_by_path_and_name(toy_set, monkeypatch, tmp_path):
+    folder = toy_set()
+    assert locate_set(str(folder)) == folder
+    with pytest.raises(InputError, match="mirror has no"):
+        locate_set("toy")
+    monkeypatch.setenv("LHAPDF_DATA_PATH", f"{tmp_path / 'nothing'}:{tmp_path}")
+    assert locate_set("toy") == folder
+    with pytest.raises(InputError, match="neither"):
+        locate_set("../no/such/folder")
+
+
+def test_download(toy_set, monkeypatch, tmp_path):
+    with tarfile.open(tmp_path / "online.tar.gz", "w:gz") as tar:
+        tar.add(toy_set(name="online"), "online")
+    (tmp_path / "broken.tar.gz").write_bytes((tmp_path / "online.tar.gz").read_bytes()[:999])
+    with HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    ) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setattr(sets, "LHAPDF_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.delenv("PDFFIT_MIRROR")
+        assert read_set(locate_set("online")).info["NumMembers"] == 3
+        for name, message in [("absent", "could not be downloaded"), ("broken", "Cannot unpack")]:
+            with pytest.raises(InputError, match=message):
+                locate_set(name)
+        server.shutdown()
+    assert locate_set("online").is_dir()
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_shipped_sets_are_their_sources(mirror, name):
+    kind = "helicity" if "pol" in name else "unpolarised"
+    ours, source = (read_input("key", name, kind, 0.5, shipped) for shipped in (True, False))
+    assert (ours.q, ours.errors) == (source.q, source.errors)
+    np.testing.assert_allclose(ours.xf, source.xf[: len(ours.xf)], rtol=1e-6)
+
+
+def test_shipped_unpolarised_sets_obey_sum_rules():
+    xf = read_input("key", "CT18NNLO", "unpolarised", 1.0).xf[0]
+    assert xf.sum(axis=0) * GRID.x @ GRID.integral(GRID.x_min) == pytest.approx(1, abs=2e-3)
+    assert (xf[3] - xf[4]) @ GRID.integral(GRID.x_min) == pytest.approx(2, rel=0.01)

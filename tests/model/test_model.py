@@ -1,0 +1,124 @@
+import numpy as np
+import pytest
+import torch
+from scipy.integrate import simpson
+
+from pdffit.config import NetworkConfig
+from pdffit.measurements.data import chi2
+from pdffit.model.compression import compress, smooth_prior
+from pdffit.model.layers import Chi2, FKLayer
+from pdffit.model.network import Network, Tanh
+from pdffit.qcd.flavours import combination
+from pdffit.qcd.grid import GRID
+from pdffit.theory.beams import evolution
+from pdffit.theory.fk import predict
+
+
+def test_network_is_a_stack_of_dense_layers():
+    network = Network(NetworkConfig([4], "tanh", "glorot_uniform"), 2, 3)
+    parameters, inputs = torch.randn(2, 27, generator=torch.manual_seed(0)), torch.randn(2, 5)
+    w1, b1, w2, b2 = parameters[1].split([8, 4, 12, 3])
+    expected = w2.view(3, 4) @ torch.tanh(w1.view(4, 2) @ inputs + b1[:, None]) + b2[:, None]
+    torch.testing.assert_close(network(parameters, inputs)[1], expected)
+
+
+@pytest.mark.parametrize("initialiser", ["glorot_uniform", "glorot_normal"])
+def test_glorot_variance(initialiser):
+    network = Network(NetworkConfig([], "tanh", initialiser), 300, 100)
+    parameters = network.initial(np.random.default_rng(0))
+    assert parameters[:-100].var() == pytest.approx(2 / 400, rel=0.03)
+    assert not parameters[-100:].any()
+
+
+def test_hand_written_gradients():
+    rng = np.random.default_rng(0)
+    forms = rng.normal(size=(3, 4, 4))
+    layer = FKLayer(rng.normal(size=(6, 2)), rng.normal(size=(6, 4)), forms + forms.swapaxes(1, 2))
+    xf = torch.tensor(rng.normal(size=(2, 6)), requires_grad=True)
+    assert torch.autograd.gradcheck(layer, xf)
+    assert torch.autograd.gradcheck(Tanh.apply, xf)
+
+
+def test_each_side_inverts_its_own_block():
+    rng = np.random.default_rng(0)
+    loadings, root, targets, features = (
+        rng.normal(size=s) for s in [(9, 3), (9, 12), (2, 9), (2, 3)]
+    )
+    covariance, trains = root @ root.T, rng.random((2, 9)) < 0.6
+    sides = np.stack([trains, ~trains], axis=1)
+    layer = Chi2(*map(torch.tensor, (loadings, np.ones(3), covariance, targets, sides)))
+    residuals = features @ loadings.T - targets
+    expected = [
+        [m.sum() * chi2(r[m], covariance[np.ix_(m, m)]) for m in masks]
+        for r, masks in zip(residuals, sides, strict=True)
+    ]
+    np.testing.assert_allclose(layer(torch.tensor(features)), expected)
+    assert torch.autograd.gradcheck(layer, torch.tensor(features, requires_grad=True))
+
+
+def test_sum_rules_hold_and_are_sampled(small):
+    model = small.problem.parametrisation(range(1, 401))
+    log_x = np.linspace(np.log(1e-4), 0, 501)
+    a3, a8 = simpson(model.at(np.exp(log_x))[:, 2:4], x=log_x).T
+    drawn = model.sum_rules.moments.numpy()[:, 2:4].T
+    assert np.median(abs(np.array([a3, a8]) / drawn - 1), axis=1) == pytest.approx([0, 0], abs=1e-4)
+    assert drawn.mean(axis=1) == pytest.approx([1.2756, 0.585], rel=0.05)
+    assert drawn.std(axis=1) == pytest.approx([0.0013, 0.176], rel=0.12)
+    assert 0.82 <= model.alpha[:, 1].min() < 0.85 < 1.55 < model.alpha[:, 1].max() <= 1.6
+
+
+def test_basis(small):
+    distribution = small.distribution
+    functions = np.array([combination(name) for name in distribution.basis])
+    np.testing.assert_allclose(functions @ distribution.to_partons, np.eye(6), atol=1e-14)
+    np.testing.assert_allclose(
+        combination("V8") @ distribution.to_partons, np.eye(6)[4], atol=1e-14
+    )
+
+
+def test_a_penalty_belongs_to_its_replica(small):
+    positivity, integrability = small.problem.constraints.values()
+    xf = torch.zeros(3, 6, GRID.size, dtype=torch.float64)
+    xf[0, 1] = torch.tensor(20 * (1 - GRID.x))
+    assert (positivity(xf.flatten(1)) > 0).tolist() == [True, False, False]
+    assert integrability(xf.flatten(1)).tolist() == pytest.approx([400, 0, 0], rel=1e-3)
+    assert [positivity.multiplier(p) for p in (0, 0.5, 1)] == pytest.approx(
+        [185, 185**0.5 * 1e5, 1e10]
+    )
+
+
+def test_bound_is_the_unpolarised_pdf_plus_its_error(small):
+    source, bound = (
+        small.theory.unpolarised,
+        small.problem.constraints["positivity"].bound.view(6, 20),
+    )
+    gluon = evolution("unpolarised", small.config.theory, source.q)(source.xf, 5.0)[:, 0] @ GRID.at(
+        0.1
+    )
+    error = np.linalg.norm(gluon[1::2] - gluon[2::2]) / 2 / 1.645
+    assert bound[0, 10].item() == pytest.approx(gluon[0] + error, rel=1e-4)
+    assert bound.min() == 1e-3
+
+
+@pytest.mark.parametrize("tolerance", [0, 0.01, 1])
+def test_compression_keeps_its_error_bound(small, tolerance):
+    problem, to_partons = small.problem, small.distribution.to_partons
+    prior = smooth_prior(list(small.config.model.exponents.values()))
+    low = compress(
+        small.tables,
+        np.kron(to_partons, np.eye(GRID.size)),
+        prior,
+        np.linalg.cholesky(problem.covariance),
+        tolerance,
+    )
+    xf = np.random.default_rng(0).normal(size=(500, prior.shape[1])) @ prior.T
+    size = len(problem.values)
+    exact = predict(small.tables, to_partons @ xf.reshape(500, 6, -1), size)
+    compressed = (
+        FKLayer(low.linear, low.projection, low.forms)(torch.tensor(xf)).numpy() @ low.loadings.T
+    )
+    assert (
+        tolerance / 10
+        <= size * chi2(exact - compressed, problem.covariance).mean()
+        <= max(tolerance, 1e-5)
+    )

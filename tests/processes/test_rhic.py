@@ -1,0 +1,165 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pdffit.compose import load_config
+from pdffit.processes import PROCESSES
+from pdffit.processes.partonic import CHANNELS, two_to_two
+from pdffit.processes.w import CKM, MASS, WIDTH
+from pdffit.qcd.flavours import CONJUGATE, PARTONS
+from pdffit.qcd.grid import GRID
+from tests.toys import helicity, unpolarised
+
+THEORY = load_config().theory
+W = {"sqrt_s": 510.0, "ET_min": 25, "ET_max": 50}
+
+
+def cross_section(terms, first, second):
+    (term,) = terms
+    return np.einsum(
+        "cij,cpq,pi,qj", term.weights[0, 0], term.channels[0], first, second, optimize=True
+    )
+
+
+def asymmetry(process, polarised=None, **point):
+    """With the toy distributions, not evolved."""
+    ratio = PROCESSES[process].terms(pd.DataFrame([point]), THEORY)
+    xf = {
+        "helicity": helicity(GRID.x) if polarised is None else polarised,
+        "unpolarised": unpolarised(GRID.x),
+    }
+    above, below = (
+        cross_section(terms, *(xf[kind] for kind in terms[0].beams))
+        for terms in (ratio.numerator, ratio.denominator)
+    )
+    return above / below
+
+
+def test_matrix_elements_at_right_angles():
+    """Table 7.1 of Ellis, Stirling and Webber, QCD and Collider Physics."""
+    equal, opposite = (m[:, 0] for m in two_to_two(np.array([-0.5]), nf=4))
+    gg, qg, qq, qqbar, other = equal + opposite
+    assert gg == pytest.approx(30.4 + 2 * 4 * 0.15, abs=0.1)
+    assert (qg, qq, other) == pytest.approx((2 * 6.11, 3.26, 2 * 2.22), abs=0.01)
+    assert qqbar == pytest.approx(2 * 2.59 + 1.04 + 2 * 3 * 0.22, abs=0.03)
+    assert ((equal - opposite) / (equal + opposite))[[1, 2, 4]] == pytest.approx(
+        [3 / 5, 5 / 11, 3 / 5]
+    )
+    equal, opposite = two_to_two(np.array([-0.5]), nf=0)
+    assert ((equal - opposite) / (equal + opposite))[0] == pytest.approx(7 / 9)
+
+
+def test_every_pair_of_partons_is_in_one_channel():
+    np.testing.assert_array_equal(CHANNELS.sum(axis=0), 1)
+
+
+def test_jets_against_monte_carlo_in_x1_x2_and_angle():
+    """Other variables and no grid, with narrow bins in place of points."""
+    rng, n, sqrt_s = np.random.default_rng(0), 1_000_000, 200.0
+
+    def simulate(mass, rapidity, cos):
+        x1, x2 = (mass / sqrt_s * np.exp(sign * rapidity) for sign in (1, -1))
+        equal, opposite = two_to_two(-(1 - cos) / 2, 5)
+        weights = [
+            np.einsum(
+                "cn,cpq,pn,qn->n",
+                m,
+                CHANNELS,
+                f(np.minimum(x1, 1)),
+                f(np.minimum(x2, 1)),
+                optimize=True,
+            )
+            / mass**2
+            for m, f in [(equal - opposite, helicity), (equal + opposite, unpolarised)]
+        ]
+        return np.array(weights), rapidity + np.arctanh(cos), rapidity - np.arctanh(cos)
+
+    rapidity, cos = rng.uniform(-2, 2, n), rng.uniform(-0.97, 0.97, n)
+    # At fixed pT the mass follows from the angle, and d ln m = d ln pT.
+    weights, eta, _ = simulate(2 * 20 / np.sqrt(1 - cos**2), rapidity, cos)
+    above, below = weights[:, (eta > 0.2) & (eta < 0.8)].sum(axis=1)
+    assert asymmetry("jet", sqrt_s=sqrt_s, pT=20.0, eta_min=0.2, eta_max=0.8) == pytest.approx(
+        above / below, rel=3e-3
+    )
+
+    weights, eta1, eta2 = simulate(np.full(n, 19.0), rapidity, cos)
+    hard = 19 / 2 * np.sqrt(1 - cos**2) > 8
+    dijet = {
+        "sqrt_s": sqrt_s,
+        "m_jj": 19.0,
+        "pT_min": 8,
+        "eta_1_min": 0,
+        "eta_1_max": 0.8,
+        "eta_2_min": 0.3,
+        "eta_2_max": 1.8,
+    }
+    for sides, second in {"same": eta2, "opposite": -eta2, "both": abs(eta2)}.items():
+        above, below = weights[
+            :, hard & (eta1 > 0) & (eta1 < 0.8) & (second > 0.3) & (second < 1.8)
+        ].sum(axis=1)
+        assert asymmetry("dijet", sides=sides, **dijet) == pytest.approx(above / below, rel=4e-3)
+
+
+@pytest.mark.parametrize(("charge", "eta"), [(-1, 1.2), (-1, -1.2), (1, 0.25), (1, -1.2)])
+def test_w_against_a_sum_over_mass_and_angle(charge, eta):
+    mass, cos = np.meshgrid(np.arange(50, 130, 0.2), np.linspace(-0.95, 0.95, 1201))
+    transverse = mass / 2 * np.sqrt(1 - cos**2)
+    mass, cos = (values[(transverse > 25) & (transverse < 50)] for values in (mass, cos))
+    x1, x2 = (
+        np.minimum(mass / 510 * np.exp(sign * (eta - np.arctanh(cos))), 1) for sign in (1, -1)
+    )
+    resonance = mass / ((mass**2 - MASS**2) ** 2 + (MASS * WIDTH) ** 2)
+    pairs = [("u", "d"), ("u", "s")]
+
+    def sigma(first, quark_sign):
+        f1, f2, total = (
+            dict(zip(PARTONS, first(x1), strict=True)),
+            dict(zip(PARTONS, unpolarised(x2), strict=True)),
+            0,
+        )
+        for up, down in pairs:
+            quark, anti = (up, f"{down}bar") if charge > 0 else (down, f"{up}bar")
+            # The W⁻'s electron goes along the quark, the W⁺'s positron against it.
+            total += CKM[up][down] ** 2 * (
+                quark_sign * f1[quark] * f2[anti] * (1 - charge * cos) ** 2
+                + f1[anti] * f2[quark] * (1 + charge * cos) ** 2
+            )
+        return total @ resonance
+
+    assert asymmetry("w", charge=charge, eta=eta, **W) == pytest.approx(
+        sigma(helicity, -1) / sigma(unpolarised, 1), abs=1e-3
+    )
+
+
+def test_w_limits():
+    """Far forward, A_L of the W⁻ is -Δd/d, and far backward it is Δū/ū."""
+    share = np.zeros((11, 1))
+    share[PARTONS.index("d")], share[PARTONS.index("ubar")] = -0.5, 0.2
+    forward, backward = (
+        asymmetry("w", share * unpolarised(GRID.x), charge=-1, eta=eta, **W) for eta in (2.2, -2.2)
+    )
+    assert (forward, backward) == pytest.approx((0.5, 0.2), abs=0.03)
+
+
+def test_beams_are_not_confused():
+    doubled = 2 * helicity(GRID.x)
+    single, double = (
+        {"charge": 1, "eta": 0.5, **W},
+        {"sqrt_s": 200, "pT": 15.0, "eta_min": 0.0, "eta_max": 1.0},
+    )
+    assert asymmetry("w", doubled, **single) == pytest.approx(2 * asymmetry("w", **single))
+    assert asymmetry("jet", doubled, **double) == pytest.approx(4 * asymmetry("jet", **double))
+    symmetric = pd.DataFrame([double | {"eta_min": -1.0}])
+    terms, proton = PROCESSES["jet"].terms(symmetric, THEORY).denominator, unpolarised(GRID.x)
+    assert cross_section(terms, proton, proton[CONJUGATE]) == pytest.approx(
+        cross_section(terms, proton[CONJUGATE], proton)
+    )
+
+
+def test_born_level_is_declared():
+    for name in ("w", "jet", "dijet"):
+        assert PROCESSES[name].order(THEORY) == "lo"
+        assert "Born" in PROCESSES[name].accuracy(THEORY)
+        assert "NNPDFpol2.0 has" not in PROCESSES[name].accuracy(replace(THEORY, order="lo"))

@@ -1,0 +1,247 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import torch
+import yaml
+
+import pdffit
+from pdffit.cli import main
+from pdffit.compose import experiments, load_config
+from tests.small import SETS, SMALL
+
+ROOT = Path(__file__).parents[1]
+ONE_SET = f"data.sets=[{SETS[0]}]"
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path, monkeypatch):
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+
+
+def refusal(*arguments):
+    with pytest.raises(SystemExit) as exit:
+        main(list(map(str, arguments)))
+    assert "\n" not in exit.value.code
+    return exit.value.code
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("replcas=3", "Unknown key 'replcas'. Did you mean 'replicas'?"),
+        ("training.epoch=3", "Did you mean 'training.epochs'?"),
+        ("+training.epoch=3", "Unknown key 'training.epoch'"),
+        ("+nonsense=3", "Unknown key 'nonsense'"),
+        ("+experiment=nnlo_mohu", "Did you mean 'nnlo_mhou'?"),
+        ("mhou=nine_point", "Unknown mhou 'nine_point'"),
+        ("mhou.processes=[jets]", "mhou.processes=jets"),
+        ("data.sets=[EMC_NC_NOTFIXED_MUP]", "Did you mean 'EMC_NC_NOTFIXED_MUP_G1'?"),
+        ("data.sets=[]", "is empty"),
+        ("data.sets=EMC_NC_NOTFIXED_MUP_G1", "data.sets"),
+        (f"data.sets=[{SETS[0]},{SETS[0]}]", "twice"),
+        ("data.exclude=[SLAC*]", "matches no data set"),
+        ("data.q2_min=1000", "leave no data points"),
+        ("replicas=0", "replicas=0 is impossible"),
+        ("replicas=many", "replicas: Value 'many'"),
+        ("replicas=1,2", "--multirun"),
+        ("seed=-1", "seed=-1"),
+        ("name=a/b", "name=a/b"),
+        ("training.fraction=1.5", "training.fraction=1.5"),
+        ("training.learning_rate=nan", "training.learning_rate=nan"),
+        ("theory.order=n3lo", "one of lo, nlo, nnlo"),
+        ("theory.q0=2", "theory.q0=2.0"),
+        ("theory.alphas=0.15", "theory.alphas=0.15"),
+        ("theory.unpolarised=NoSuchSet", "theory.unpolarised: The set 'NoSuchSet'"),
+        ("model.exponents.g.alpha=[2,1]", "model.exponents.g.alpha"),
+        ("model.network.hidden=[0]", "model.network.hidden"),
+        ("pdf=NNPDFpol11_100", "pdffit predict"),
+        ("config=absent.yaml", "absent.yaml"),
+        ("replicas", "Cannot read 'replicas'"),
+        pytest.param(
+            "device=cuda",
+            "no CUDA GPU",
+            marks=pytest.mark.skipif(torch.cuda.is_available(), reason="has a GPU"),
+        ),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing(setting, message):
+    assert message in refusal("fit", ONE_SET, setting)
+    assert not list(Path().iterdir())
+
+
+def test_other_refusals(toy_set, small_fit):
+    assert "Did you mean 'predict'?" in refusal("predcit")
+    assert "needs pdf=SET" in refusal("predict")
+    before = (small_fit.folder / "summary.json").read_bytes()
+    assert "never overwritten" in refusal("fit", f"output={small_fit.folder}")
+    assert (small_fit.folder / "summary.json").read_bytes() == before
+    damaged = toy_set() / "toy_0001.dat"
+    damaged.write_text(damaged.read_text()[:5000])
+    assert f"{damaged} is damaged" in refusal("fit", f"data.t0={damaged.parent}")
+    Path("mine.yaml").write_text("training: {epoks: 3}")
+    assert "mine.yaml: Unknown key 'training.epoks'" in refusal("fit", "config=mine.yaml")
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, pdffit.cli as c; c.main(['--help']); assert not {'numpy', 'hydra'} & set(sys.modules)"
+    assert (
+        b"usage: pdffit"
+        in subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    )
+
+
+def test_list(capsys):
+    main(["list"])
+    words = capsys.readouterr().out.split()
+    assert {"nnlo_mhou", "no_jlab", "quick", *load_config().data.sets} <= set(words)
+
+
+def test_experiments():
+    configs = {name: load_config(name) for name in experiments()}
+    for order in ("lo", "nlo", "nnlo"):
+        plain, full = configs[order], configs[f"{order}_mhou"]
+        assert plain.theory.order == full.theory.order == order
+        assert (plain.mhou.prescription, full.mhou.prescription) == (
+            "three_point" if order == "nnlo" else "none",
+            "seven_point",
+        )
+    assert configs["no_positivity"].model.positivity is None
+    assert len({config.name for config in configs.values()}) == len(configs)
+
+
+def test_cfg_job_prints_the_config(capsys):
+    main(["fit", "+experiment=nlo", "--cfg", "job", "seed=4"])
+    printed = yaml.safe_load(capsys.readouterr().out)
+    assert (printed["theory"]["order"], printed["seed"]) == ("nlo", 4)
+
+
+@pytest.mark.parametrize("experiment", ["no_positivity", "nnlo"])
+def test_a_saved_config_comes_back_and_takes_overrides(experiment):
+    config = load_config(experiment, {"seed": 3})
+    Path("my config.yaml").write_text(yaml.safe_dump(asdict(config)))
+    assert load_config(settings={"config": "my config.yaml"}) == config
+    changed = load_config(
+        settings={"config": "my config.yaml", "mhou": "none", "training.epochs": 7}
+    )
+    assert (changed.mhou.prescription, changed.training.epochs, changed.seed) == ("none", 7, 3)
+
+
+@pytest.mark.parametrize("name", ["my run (é) [1]", "a,b='c' ${d}", "2024", "~/run"])
+def test_awkward_paths(toy_set, name, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    main(["predict", "+experiment=lo", ONE_SET, f"pdf={toy_set(name='my sét')}", f"output={name}"])
+    assert [path.name for path in Path().iterdir()] == [name.removeprefix("~/")]
+    assert pdffit.load(name).summary["pdf"] == "my sét"
+
+
+def test_default_folders_are_always_new(toy_set):
+    pdf = toy_set()
+    folders = {pdffit.predict("lo", pdf=pdf, data={"sets": SETS[:1]}).folder for _ in range(3)}
+    assert folders == set(Path.cwd().glob("runs/*")) and len(folders) == 3
+
+
+def test_multirun(toy_set):
+    main(
+        [
+            "predict",
+            "-m",
+            ONE_SET,
+            "mhou=none",
+            f"pdf={toy_set()}",
+            "theory.order=lo,nlo",
+            "output=scan",
+        ]
+    )
+    assert [pdffit.load(f"scan/{k}").config["theory"]["order"] for k in (0, 1)] == ["lo", "nlo"]
+    assert [path.name for path in Path().iterdir()] == ["scan"]
+
+
+def test_the_saved_config_repeats_the_fit_from_a_plain_script(small_fit):
+    Path("script.py").write_text(
+        f"import pdffit\npdffit.fit(config={str(small_fit.folder / 'config.yaml')!r}, output='again')"
+    )
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, check=True, text=True)
+    assert done.stdout.count("Wrote 4 replicas") == 1 and not done.stderr
+    for first in (small_fit.folder / "lhapdf").glob("*/*"):
+        assert Path("again", first.relative_to(small_fit.folder)).read_bytes() == first.read_bytes()
+
+
+def test_too_few_replicas_stop_the_run_and_are_kept():
+    message = refusal("fit", ONE_SET, "training.epochs=3", "replicas=2", "output=run")
+    assert "Only 0 of the 2" in message and "broke positivity" in message
+    assert set(pd.read_csv("run/replicas.csv").epochs) == {3}
+    assert not Path("run/summary.json").exists()
+
+
+def test_a_partial_set_is_named_so():
+    with pytest.raises(pdffit.FitError, match="of the 12 replicas"):
+        pdffit.fit("quick", **SMALL, replicas=12, training={"epochs": 200}, output="run")
+    assert [path.name for path in Path("run/lhapdf").iterdir()] == ["pdffit_quick_partial"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_workers_end_with_their_parent(how):
+    command = [
+        sys.executable,
+        ROOT / "train.py",
+        ONE_SET,
+        "training.epochs=9000000",
+        "training.patience=1",
+        "replicas=2",
+        "workers=2",
+        "output=run",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as parent:
+        while not Path("run/config.yaml").exists():
+            assert parent.poll() is None
+            time.sleep(0.1)
+        assert len(Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text().split()) == 2
+        parent.send_signal(how)
+        _, errors = parent.communicate(timeout=120)  # the workers hold this pipe while they live
+    assert b"Traceback" not in errors
+
+
+def test_the_wheel_works_from_an_empty_folder(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"],
+        cwd=ROOT,
+        check=True,
+    )
+    zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))).extractall(tmp_path / "site")
+    code = (
+        "import pdffit.paths as p, pdffit.cli as c, pdffit.tables as t; "
+        "assert 'site' in p.CONFIGS.parts; t.load_table('kernels_helicity'); c.main(['list'])"
+    )
+    subprocess.run(
+        [sys.executable, "-c", code],
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
+        check=True,
+    )
+
+
+def test_the_main_job():
+    """What the README promises, on all the data."""
+    subprocess.run([sys.executable, ROOT / "train.py", "+experiment=nnlo_mhou"], check=True)
+    (folder,) = Path("runs").iterdir()
+    summary, fit = json.loads((folder / "summary.json").read_text()), pdffit.load(folder)
+    assert (summary["points"], summary["replicas"]) == (951, 100)
+    assert 0.86 < summary["chi2"] < 1.00
+    for process, paper in {"dis": 0.93, "jet": 1.03, "dijet": 1.07}.items():  # Table 4.1
+        assert summary["processes"][process]["chi2"] == pytest.approx(paper, abs=0.1)
+    assert fit.replicas.dropna().chi2.max() < 1.3
+    assert (fit.replicas.verdict == "passed").mean() > 0.85
+    assert fit.moment("g", 0.02, 0.5).mean() == pytest.approx(0.31, abs=0.12)  # Table 5.1
+    assert fit.moment("Sigma", 0.02, 0.5).mean() / 2 == pytest.approx(0.17, abs=0.045)
+    shutil.rmtree(folder)

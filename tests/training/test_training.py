@@ -1,0 +1,182 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+from pdffit.training.ensemble import replica_numbers, train_ensemble
+from pdffit.training.module import Replicas, train
+from pdffit.training.outcome import Outcome
+from pdffit.training.stopping import Stopping
+from pdffit.training.vetoes import PASSED, verdicts
+from tests.small import build
+
+
+@pytest.fixture
+def module(small):
+    def make(numbers, device="cpu", **training):
+        settings = replace(small.config.training, **{"precision": 64, "epochs": 50} | training)
+        problem = replace(small.problem, config=replace(small.config, training=settings))
+        return Replicas(problem, list(numbers), device)
+
+    return make
+
+
+def last_weights(replicas):
+    train(replicas)
+    return replicas.pdf.weights.detach().numpy()
+
+
+def test_clipping_does_not_couple_replicas(module):
+    alone, together = last_weights(module([3])), last_weights(module(range(1, 9)))
+    np.testing.assert_allclose(alone[0], together[2], atol=1e-8)
+    assert abs(alone - module([3]).pdf.weights.detach().numpy()).max() > 0.01
+
+
+@pytest.mark.parametrize("epoch", [0, 120])
+def test_a_nan_stays_in_its_replica(module, epoch):
+    clean, hurt = module(range(1, 5), epochs=300), module(range(1, 5), epochs=300)
+
+    def spoil(*_, calls=iter(range(999))):  # noqa: B008
+        if next(calls) == epoch:
+            hurt.pdf.weights.data[1, 0] = torch.nan
+
+    hurt.register_forward_pre_hook(spoil)
+    np.testing.assert_allclose(last_weights(hurt), last_weights(clean)[[0, 2, 3]], atol=1e-6)
+    assert hurt.outcome.diverged.tolist() == [False, True, False, False]
+
+
+def test_a_replica_follows_from_its_number(module):
+    first, second = module(range(1, 11)), module(range(6, 11))
+    for get in [
+        lambda m: m.pdf.weights.detach(),
+        lambda m: m.pdf.alpha,
+        lambda m: m.pdf.sum_rules.moments,
+        lambda m: m.outcome.targets,
+        lambda m: m.outcome.trains_on,
+    ]:
+        np.testing.assert_array_equal(get(first)[6], get(second)[1])
+        assert not np.array_equal(get(first)[6], get(first)[5])
+
+
+@pytest.mark.parametrize(("patience", "last"), [(1, 3), (100, 102)])
+def test_the_best_weights_are_kept(patience, last):
+    weights = torch.zeros(1, 1)
+    stopping = Stopping(weights, torch.tensor([10.0]), patience)
+    for epoch, loss in enumerate([5.0, 2, 3, 4]):
+        weights += 1
+        stopping.update(epoch, torch.tensor([loss]), torch.tensor([True]), weights)
+    assert (
+        stopping.best_weights.item(),
+        stopping.best_epoch.item(),
+        stopping.last_epoch.item(),
+    ) == (2, 1, last)
+    stopping.update(last + 1, torch.tensor([0.0]), torch.tensor([True]), weights)
+    assert stopping.best_epoch.item() == 1
+
+
+def test_no_best_above_the_threshold_or_against_a_constraint():
+    stopping = Stopping(torch.zeros(3, 1), torch.full((3,), 3.5), 10)
+    stopping.update(
+        7, torch.tensor([4.0, 1, 1]), torch.tensor([True, False, True]), torch.ones(3, 1)
+    )
+    assert stopping.best_epoch.tolist() == [-1, -1, 7]
+
+
+def test_the_epoch_limit_is_the_number_of_steps(module):
+    replicas = module([1, 2], epochs=3)
+    assert train(replicas).epochs.tolist() == [3, 3]
+    assert replicas.trainer.optimizers[0].state[replicas.pdf.weights]["step"] == 3
+
+
+def test_stopped_replicas_leave_the_batch_and_keep_their_verdict(module, small):
+    replicas = module(range(1, 7), epochs=2500, patience=0.04)
+    outcome = train(replicas)
+    found = outcome.best_epoch >= 0
+    assert len(replicas.pdf.weights) < found.sum()
+    np.testing.assert_array_equal(
+        outcome.epochs[found], np.minimum(outcome.best_epoch[found] + 101, 2500)
+    )
+    model = small.problem.parametrisation(range(1, 7))
+    model.weights.data = torch.tensor(outcome.weights)
+    assert not small.problem.constraints["positivity"](model().flatten(1))[found].any()
+
+
+def test_nadam_is_that_of_keras(module):
+    """Two steps of Dozat's rule with Keras's momentum schedule, written out."""
+    replicas = module([1])
+    weights, optimiser = replicas.pdf.weights, replicas.configure_optimizers()
+    expected, m, v, product = weights.detach().clone(), 0, 0, 1
+    for t in (1, 2):
+        replicas.epoch(t - 1, optimiser)
+        g, (now, then) = weights.grad, (0.9 * (1 - 0.96**k / 2) for k in (t, t + 1))
+        assert g.norm() == pytest.approx(2.95e-5)
+        m, v, product = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2, product * now
+        step = then * m / (1 - product * then) + (1 - now) * g / (1 - product)
+        expected -= replicas.settings.learning_rate * step / ((v / (1 - 0.999**t)).sqrt() + 1e-7)
+    torch.testing.assert_close(weights.detach(), expected)
+
+
+def test_an_epoch_needs_no_values_on_the_host(module):
+    """On the meta device, reading a value or mixing in a CPU tensor is an error."""
+    replicas = module([1, 2]).to("meta")
+    loss, chi2, feasible = replicas(0.5)
+    replicas.stopping.update(0, chi2[:, 1], feasible, replicas.pdf.weights.detach())
+    (gradient,) = torch.autograd.grad(loss.sum(), replicas.pdf.weights)
+    assert gradient.is_meta
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_cuda_agrees_with_the_cpu(module):
+    np.testing.assert_allclose(
+        last_weights(module([1, 2], "cuda")), last_weights(module([1, 2])), atol=1e-6
+    )
+
+
+def test_a_fit_of_one_point_sets_and_central_values():
+    settings = {"data.sets": ["JLABE99_NC_3GEV_EN_G1F1RATIO"], "model.positivity": None}
+    problem = build(training={"epochs": 300, "pseudodata": False}, **settings).problem
+    outcome = train(Replicas(problem, [1, 2]))
+    assert np.all(outcome.targets == problem.values)
+    assert np.nanmin(outcome.curves, axis=1).max() < 0.1
+
+
+def test_vetoes():
+    count = 60
+    chi2, arcs = 1 + 0.01 * np.sin(np.arange(count)), np.ones((count, 2))
+    outcome = SimpleNamespace(
+        best_epoch=np.ones(count), feasible=np.arange(count) != 0, diverged=np.arange(count) == 2
+    )
+    outcome.best_epoch[:2] = -1
+    chi2[3], chi2[4], chi2[5], arcs[6, 1] = 9, 1.2, 0.97, 5  # 4 hides behind 3; low is no fault
+    assert verdicts(outcome, chi2, arcs, 4).tolist() == [
+        "broke positivity",
+        "stayed above training.chi2_threshold",
+        "diverged",
+        *["had an outlying chi2"] * 2,
+        PASSED,
+        "had an outlying arc length",
+        *[PASSED] * 53,
+    ]
+
+
+def test_spares_of_two_jobs_never_meet(small):
+    first, second = (
+        replica_numbers(replace(small.config, first_replica=k), 0, 35) for k in (1, 11)
+    )
+    assert first[:11] == [*range(1, 11), 1_000_001]
+    assert len({*first, *second}) == 70
+
+
+@pytest.mark.parametrize(("passing", "enough"), [(1, True), (2, True), (1000, False)])
+def test_rounds_replace_vetoed_replicas_or_give_up(small, passing, enough):
+    def judge(outcome):
+        members = np.flatnonzero(outcome.numbers % passing == 0)[:20]
+        return SimpleNamespace(members=members, trained=len(outcome.numbers))
+
+    ensemble = train_ensemble(
+        replace(small.config, replicas=20), lambda numbers: Outcome(*[np.array(numbers)] * 9), judge
+    )
+    assert (len(ensemble.members) == 20) == enough
+    assert ensemble.trained == 22 if passing != 2 else 40 <= ensemble.trained < 60

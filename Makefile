@@ -16,7 +16,7 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-benchmark: .venv/.installed .venv-n3fit/.installed
+benchmark: .venv/.installed-dev .venv-n3fit/.installed
 	$(BIN)/python scripts/benchmark.py --n3fit .venv-n3fit/bin/python
 
 results: .venv/.installed

@@ -10,7 +10,7 @@ from pdffit.qcd.evolution import Evolution
 from pdffit.qcd.grid import GRID, Array, Grid, lagrange
 from pdffit.qcd.kernels import load_kernels
 
-LOG_COUPLINGS = np.arange(-7, -1, 0.1)
+LOG_COUPLINGS = np.arange(-14, -1, 0.1)
 """Operators are smooth in ln a. They are computed here, and interpolated to about 1e-7."""
 
 

@@ -38,6 +38,10 @@ def verdicts(outcome: Outcome, chi2: Array, arcs: Array, sigmas: float) -> Array
     verdict[outcome.diverged | ~np.isfinite(scores).all(axis=1)] = "diverged"
     while (alive := verdict == PASSED).any():
         limits = scores[alive].mean(axis=0) + sigmas * scores[alive].std(axis=0)
+        # Among a few replicas no outlier can stand out from their spread, which it sets itself.
+        # So χ²/N is also held to the spread of the χ² distribution, about the median.
+        typical = np.quantile(chi2[alive], 0.5, method="lower")
+        limits[0] = min(limits[0], typical + sigmas * np.sqrt(2 / outcome.targets.shape[1]))
         high = alive[:, None] & (scores > limits) & ~np.isclose(scores, limits, rtol=1e-12)
         if not high.any():
             break

@@ -123,7 +123,7 @@ def test_shipped_sets_are_their_sources(mirror, name):
     kind = "helicity" if "pol" in name else "unpolarised"
     ours, source = (read_input("key", name, kind, 0.5, shipped) for shipped in (True, False))
     assert (ours.q, ours.errors) == (source.q, source.errors)
-    np.testing.assert_allclose(ours.xf, source.xf[: len(ours.xf)], rtol=1e-6)
+    np.testing.assert_allclose(ours.xf, source.xf[: len(ours.xf)], rtol=1e-6, atol=1e-12)
 
 
 def test_shipped_unpolarised_sets_obey_sum_rules():

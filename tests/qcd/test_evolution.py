@@ -7,6 +7,7 @@ import pytest
 
 from pdffit.errors import InputError
 from pdffit.qcd.coupling import MZ, Coupling
+from pdffit.qcd.dglap import Solution
 from pdffit.qcd.evolution import Evolution
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import FINE_GRID, GRID
@@ -100,7 +101,21 @@ def test_against_eko(case):
     active = slice(2 * case["nf"] + 1)
     ours, theirs = (evolved @ GRID.at(case["x"]).T)[active], np.array(case["xf"])[active]
     near_zero = 0.02 * abs(theirs).max(axis=0)
+    if case["order"] == 2 and not case["exact"]:
+        # Here eko's singlet has a stray term in a³ (docs/errata.md). The next test covers ours.
+        non_singlets = np.array([combination(name)[active] for name in ("T3", "T8", "V", "V3")])
+        ours, theirs = non_singlets @ ours, non_singlets @ theirs
     np.testing.assert_array_less(abs(ours - theirs), 1e-3 * np.maximum(abs(theirs), near_zero))
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_truncated_is_exact_up_to_higher_orders(order):
+    gamma = load_kernels("helicity").gamma[0, : order + 1, 40:120]
+    exact, truncated = (Solution(gamma, 3, is_exact) for is_exact in (True, False))
+    large, small = (
+        abs(exact(a, 2 * a) - truncated(a, 2 * a))[:, :2, :2].sum(0) for a in (2e-5, 1e-5)
+    )
+    np.testing.assert_allclose(np.log2(large / small), order + 1, atol=0.02)
 
 
 @pytest.mark.parametrize("kind", ["helicity", "unpolarised"])

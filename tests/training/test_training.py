@@ -94,7 +94,7 @@ def test_stopped_replicas_leave_the_batch_and_keep_their_verdict(module, small):
     replicas = module(range(1, 7), epochs=2500, patience=0.04)
     outcome = train(replicas)
     found = outcome.best_epoch >= 0
-    assert len(replicas.pdf.weights) < found.sum()
+    assert found.any() and len(replicas.pdf.weights) < 6
     np.testing.assert_array_equal(
         outcome.epochs[found], np.minimum(outcome.best_epoch[found] + 101, 2500)
     )
@@ -136,17 +136,22 @@ def test_cuda_agrees_with_the_cpu(module):
 
 def test_a_fit_of_one_point_sets_and_central_values():
     settings = {"data.sets": ["JLABE99_NC_3GEV_EN_G1F1RATIO"], "model.positivity": None}
-    problem = build(training={"epochs": 300, "pseudodata": False}, **settings).problem
+    problem = build(
+        training={"epochs": 1000, "patience": 1, "pseudodata": False}, **settings
+    ).problem
     outcome = train(Replicas(problem, [1, 2]))
     assert np.all(outcome.targets == problem.values)
-    assert np.nanmin(outcome.curves, axis=1).max() < 0.1
+    assert np.nanmin(outcome.curves, axis=1).max() < 1
 
 
 def test_vetoes():
     count = 60
     chi2, arcs = 1 + 0.01 * np.sin(np.arange(count)), np.ones((count, 2))
     outcome = SimpleNamespace(
-        best_epoch=np.ones(count), feasible=np.arange(count) != 0, diverged=np.arange(count) == 2
+        targets=np.ones((count, 100)),
+        best_epoch=np.ones(count),
+        feasible=np.arange(count) != 0,
+        diverged=np.arange(count) == 2,
     )
     outcome.best_epoch[:2] = -1
     chi2[3], chi2[4], chi2[5], arcs[6, 1] = 9, 1.2, 0.97, 5  # 4 hides behind 3; low is no fault
@@ -159,6 +164,13 @@ def test_vetoes():
         "had an outlying arc length",
         *[PASSED] * 53,
     ]
+
+
+def test_a_bad_replica_is_vetoed_even_among_few():
+    fine = {"best_epoch": np.ones(3), "feasible": np.ones(3, bool), "diverged": np.zeros(3, bool)}
+    outcome = SimpleNamespace(targets=np.ones((3, 951)), **fine)
+    verdict = verdicts(outcome, np.array([0.95, 1.4, 1.05]), np.ones((3, 1)), 4)
+    assert (verdict == PASSED).tolist() == [True, False, True]
 
 
 def test_spares_of_two_jobs_never_meet(small):

@@ -6,9 +6,34 @@ from typing import TYPE_CHECKING, Any
 from pdffit.errors import FitError, InputError, PdffitError
 
 if TYPE_CHECKING:
-    from pdffit.api import fit, load, predict, structure_function
+    from pdffit.api import (
+        compress,
+        fit,
+        hessian,
+        load,
+        predict,
+        pseudodata,
+        report,
+        reweight,
+        structure_function,
+        tables,
+    )
 
-__all__ = ["FitError", "InputError", "PdffitError", "fit", "load", "predict", "structure_function"]
+__all__ = [
+    "FitError",
+    "InputError",
+    "PdffitError",
+    "compress",
+    "fit",
+    "hessian",
+    "load",
+    "predict",
+    "pseudodata",
+    "report",
+    "reweight",
+    "structure_function",
+    "tables",
+]
 
 
 def __getattr__(name: str) -> Any:

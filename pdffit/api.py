@@ -1,9 +1,12 @@
-"""The Python interface.
+"""The Python interface: one function per command.
 
 Settings are those of the command line. Nested ones are mappings or dotted keys:
-`theory={"order": "nlo"}` and `**{"theory.order": "nlo"}` are the same.
+`theory={"order": "nlo"}` and `**{"theory.order": "nlo"}` are the same. A set is a folder, a name,
+or an object that one of these functions returned.
 """
 
+import os
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,39 +17,63 @@ from numpy.typing import ArrayLike
 from pdffit.compose import load_config
 from pdffit.config import one_of
 from pdffit.errors import InputError
-from pdffit.processes import PROCESSES
-from pdffit.processes.dis import BEAMS, PROTON_SHARE
+from pdffit.processes.base import Ratio
+from pdffit.processes.fonll import BEAMS, PROTON_SHARE, StructureFunction
 from pdffit.qcd.grid import GRID, Array
-from pdffit.results.fit import Fit, Run
+from pdffit.results.pdf import PDF
+from pdffit.results.run import Fit, Run
+from pdffit.results.run import load as load
 from pdffit.theory import fk
 from pdffit.theory.beams import Beam, evolution
-from pdffit.theory.inputs import read_input
+from pdffit.theory.inputs import read_compared
+
+Set = str | os.PathLike[str]
 
 
 def fit(experiment: str | None = None, **settings: Any) -> Fit:
     """Run a fit, such as `fit("nnlo_mhou", replicas=100)`, and return it."""
-    from pdffit.commands.fit import run
-
-    return run(load_config(experiment, settings))
+    return _configured("fit", experiment, settings)
 
 
 def predict(experiment: str | None = None, **settings: Any) -> Run:
     """Compare a set with the data, such as `predict("nnlo", pdf="NNPDFpol11_100")`."""
-    from pdffit.commands.predict import run
-
-    return run(load_config(experiment, settings))
+    return _configured("predict", experiment, settings)
 
 
-def load(folder: str | Path) -> Run:
-    """Open a finished run: a Fit, unless it only holds predictions."""
-    run = Run(folder)
-    return Fit(folder) if "replicas" in run.summary else run
+def pseudodata(experiment: str | None = None, **settings: Any) -> Path:
+    """Write a data file from `pdf` and `template` to `output`, with or without `noise`."""
+    return _configured("pseudodata", experiment, settings)
+
+
+def tables(experiment: str | None = None, **settings: Any) -> Path:
+    """Write our FK tables in PineAPPL's format."""
+    return _configured("tables", experiment, settings)
+
+
+def report(*sets: Set, **settings: Any) -> Path:
+    """Write a page that compares runs and sets at `q`, and with `figures="pdf"` its figures."""
+    return _on_sets("report", sets, settings)
+
+
+def compress(source: Set, **settings: Any) -> PDF:
+    """Keep the `members` replicas that best keep the statistics of all."""
+    return _on_sets("compress", (source,), settings)
+
+
+def hessian(source: Set, **settings: Any) -> PDF:
+    """Convert replicas to `members` symmetric eigenvectors."""
+    return _on_sets("hessian", (source,), settings)
+
+
+def reweight(source: Set, **settings: Any) -> PDF:
+    """Weigh replicas by their likelihood for `extra_data`."""
+    return _on_sets("reweight", (source,), settings)
 
 
 def structure_function(
-    name: str, pdf: str | Path, x: ArrayLike, q2: ArrayLike, target: str = "p", **theory: Any
+    name: str, pdf: Set, x: ArrayLike, q2: ArrayLike, target: str = "p", **theory: Any
 ) -> Array:
-    """g1, F1 or F2 of a set on p, n or d, with the keys of `theory`, such as order="nlo".
+    """g1, g2, F1 or F2 of a set on p, n or d, with the keys of `theory`, such as order="nlo".
 
     Returns:
         Shape (member, point), from member 0.
@@ -56,9 +83,21 @@ def structure_function(
     x, q2 = (np.ravel(values) for values in np.broadcast_arrays(x, q2))
     if not np.all((x >= GRID.x_min) & (x < 1) & (q2 >= 0.5) & (q2 <= 1e10)):
         raise InputError(f"x must be from {GRID.x_min:g} to below 1, and q2 from 0.5 to 1e10 GeV².")
-    settings = load_config(settings={"theory": theory}).theory
-    source = read_input("pdf", str(pdf), BEAMS[name], settings.q0, shipped=False)
-    points = pd.DataFrame({"observable": name, "target": target, "x": x, "Q2": q2})
+    settings = load_config(
+        settings={f"theory.{key}": value for key, value in theory.items()}
+    ).theory
+    source = read_compared(os.fspath(pdf), BEAMS[name], settings)
+    points = pd.DataFrame({"target": target, "x": x, "Q2": q2})
+    terms = StructureFunction({name: 1}, points, settings).fonll()
     beams = {source.kind: Beam(evolution(source.kind, settings, source.q))}
-    tables = fk.fk_tables(PROCESSES["dis"].terms(points, settings), len(points), beams)
-    return fk.predict(tables, source.xf, len(points))
+    return fk.predict(fk.fk_tables(Ratio(terms, []), len(x), beams), source.xf, len(x))
+
+
+def _configured(command: str, experiment: str | None, settings: dict[str, Any]) -> Any:
+    config = load_config(experiment, settings, command)
+    return import_module(f"pdffit.commands.{command}").run(config)
+
+
+def _on_sets(command: str, sets: tuple[Set, ...], settings: dict[str, Any]) -> Any:
+    plain = {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in settings.items()}
+    return import_module(f"pdffit.commands.{command}").run([os.fspath(s) for s in sets], plain)

@@ -1,25 +1,34 @@
 """The `pdffit` command. Heavy imports wait until a command needs them."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from pdffit.errors import InputError, PdffitError, suggestion
 
 HELP = """\
-usage: pdffit COMMAND [key=value ...]
+usage: pdffit COMMAND [SET ...] [key=value ...]
 
 Neural-network fits of hadron structure with Monte Carlo replicas.
 
 commands:
-  fit      +experiment=NAME [key=value ...]          fit replicas and write an LHAPDF set
-  predict  +experiment=NAME pdf=SET [key=value ...]  predictions and chi2 of any set
-  list                                               experiments and data sets
+  fit         +experiment=NAME                    fit replicas; write an LHAPDF set and a report
+  predict     +experiment=NAME pdf=SET            predictions and chi2 of any set
+  pseudodata  +experiment=NAME pdf=SET template=FILE_OR_DATASET output=FILE
+  tables      +experiment=NAME output=DIR         our FK tables in PineAPPL's format
+  report      SET [SET ...] [q=10] [figures=pdf]  a page that compares runs and sets
+  compress    SET members=100                     fewer replicas with the same statistics
+  hessian     SET members=40                      a Hessian set from replicas
+  reweight    SET extra_data=[FILE]               the effect of new data, without a refit
+  list                                            experiments and data sets
 
 common keys:
   replicas=100  seed=0  output=DIR  name=SET_NAME  device=auto|cpu|cuda
-  theory.order=lo|nlo|nnlo  mhou=none|three_point|seven_point  data.sets=[A,B]
+  theory.order=lo|nlo|nnlo  mhou=none|three_point|seven_point
+  data.sets=[A,B]  extra_data=[FILE]  iterate=RUN  logger=csv|wandb
   config=FILE   start from a run's config.yaml in place of an experiment
 
 SET is a run folder, an LHAPDF folder or the name of an LHAPDF set.
@@ -28,7 +37,10 @@ SET is a run folder, an LHAPDF folder or the name of an LHAPDF set.
 example:
   pdffit fit +experiment=nnlo_mhou replicas=100
 """
-COMMANDS = ("fit", "predict", "list")
+CONFIGURED = ("fit", "predict", "pseudodata", "tables")
+"""Commands whose settings Hydra composes."""
+ON_SETS = ("report", "compress", "hessian", "reweight")
+"""Commands that take sets, then settings."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -38,14 +50,18 @@ def main(arguments: Sequence[str] | None = None) -> None:
         return
     command, *rest = arguments
     try:
-        if command not in COMMANDS:
-            raise InputError(
-                f"Unknown command '{command}'.{suggestion(command, COMMANDS)} See `pdffit --help`."
-            )
-        if command == "list":
-            _list()
+        if command in CONFIGURED:
+            import_module("pdffit.launch").launch(command, rest)
+        elif command in ON_SETS:
+            settings = [a for a in rest if re.match(r"\+?[\w.]+=", a) and not Path(a).exists()]
+            sets = [argument for argument in rest if argument not in settings]
+            pairs = dict(setting.lstrip("+").split("=", 1) for setting in settings)
+            import_module(f"pdffit.commands.{command}").run(sets, pairs)
+        elif command == "list":
+            import_module("pdffit.commands.list").run()
         else:
-            _launch(command, rest)
+            hint = suggestion(command, [*CONFIGURED, *ON_SETS, "list"])
+            raise InputError(f"Unknown command '{command}'.{hint} See `pdffit --help`.")
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (PdffitError, OSError) as error:
@@ -53,42 +69,3 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt:
         print("pdffit: interrupted.", file=sys.stderr)
         sys.exit(130)
-
-
-def _list() -> None:
-    from pdffit.compose import experiments, load_config
-    from pdffit.theory.selection import select_data
-
-    print("Experiments (+experiment=NAME)")
-    for name, description in experiments().items():
-        print(f"  {name:16}{description}")
-    print(
-        "\nData sets (data.sets=[NAME,...]), with their process and points after the default cuts"
-    )
-    for dataset in select_data(load_config().data).sets:
-        print(f"  {dataset.name:38}{dataset.process:6}{len(dataset):4}")
-
-
-def _launch(command: str, arguments: Sequence[str]) -> None:
-    import hydra
-    from hydra.core.hydra_config import HydraConfig
-    from hydra.types import RunMode
-    from omegaconf import DictConfig
-
-    from pdffit.compose import checked, prepare, readable_errors
-    from pdffit.paths import CONFIGS
-
-    @hydra.main(str(CONFIGS), "config", version_base="1.3")
-    def job(composed: DictConfig) -> None:
-        config = checked(composed)
-        if HydraConfig.get().mode == RunMode.MULTIRUN:
-            config.output = HydraConfig.get().runtime.output_dir
-        import_module(f"pdffit.commands.{command}").run(config)
-
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, to be put in one line
-    prepared = prepare(arguments, sweep=bool({"-m", "--multirun"} & set(arguments)))
-    # Hydra takes its flags only before or after all settings.
-    settings = [a for a in prepared if "=" in a and not a.startswith("-")]
-    sys.argv = [f"pdffit {command}", *(a for a in prepared if a not in settings), *settings]
-    with readable_errors():
-        job()

@@ -1,11 +1,10 @@
-"""Hydra's composition of configs/, with overrides, into a checked Config."""
+"""Hydra's composition of configs/, with overrides, into a checked config."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from hydra import compose, initialize_config_dir
@@ -14,22 +13,23 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
+from omegaconf.errors import OmegaConfBaseException
 
-from pdffit.config import Config
+from pdffit.config import SCHEMAS, Config
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.files import read_yaml
-from pdffit.paths import CONFIGS
+from pdffit.paths import CONFIGS, user_path
+from pdffit.schema import explain, flatten, typed
 
-PATH_KEYS = ("output", "pdf", "theory.unpolarised", "data.t0")
+TEXT_KEYS = ("name", "output", "pdf", "template", "iterate", "theory.unpolarised", "data.t0")
+"""Their values are taken as typed, whatever they hold. So are the entries of extra_data."""
 GROUPS = ("data", "theory", "mhou", "model", "training", "logger")
 
-ConfigStore.instance().store("schema", Config)
+for _command, _schema in SCHEMAS.items():
+    ConfigStore.instance().store(f"{_command}_schema", _schema)
 OmegaConf.register_new_resolver(
     "sweep_folder",
-    lambda output: str(
-        Path(output or f"runs/sweep-{datetime.now():%Y%m%d-%H%M%S-%f}").expanduser()
-    ),
+    lambda output: str(user_path(output or f"runs/sweep-{datetime.now():%Y%m%d-%H%M%S-%f}")),
     use_cache=True,
     replace=True,
 )
@@ -41,50 +41,72 @@ def experiments() -> dict[str, str]:
     return {f.stem: f.read_text(encoding="utf-8").splitlines()[1].lstrip("# ") for f in files}
 
 
-def load_config(experiment: str | None = None, settings: Mapping[str, Any] | None = None) -> Config:
-    """The config of an experiment, with settings given by dotted keys or nested mappings."""
+def load_config(
+    experiment: str | None = None, settings: Mapping[str, Any] | None = None, command: str = "fit"
+) -> Any:
+    """A command's config for an experiment, with settings under dotted keys or nested."""
     overrides = [f"+experiment={experiment}"] if experiment else []
-    overrides += [f"{key}={_text(value)}" for key, value in _flatten(settings or {})]
+    overrides += [f"{key}={_text(value)}" for key, value in flatten(settings or {})]
+    return composed(command, prepare(overrides, command))
+
+
+def composed(command: str, overrides: Sequence[str]) -> Any:
+    """The checked config for overrides that `prepare` has passed."""
     outer = GlobalHydra.instance().hydra  # the caller may be a Hydra application itself
     GlobalHydra.instance().clear()
     try:
-        with readable_errors(), initialize_config_dir(str(CONFIGS), version_base="1.3"):
-            return checked(compose("config", prepare(overrides)))
+        with readable_errors(command), initialize_config_dir(str(CONFIGS), version_base="1.3"):
+            config = compose(command, list(overrides))
+    except (ValueError, AssertionError) as error:  # Hydra's way with null groups and sections
+        if isinstance(error, InputError):
+            raise
+        raise InputError(
+            f"Cannot apply {' '.join(overrides)}: a group cannot be null (mhou=none is off), "
+            "and a null section has no keys."
+        ) from None
     finally:
         GlobalHydra.instance().hydra = outer
+    return checked(command, config)
 
 
-def checked(composed: DictConfig) -> Config:
-    # `+key=value` lets Hydra add what the schema lacks; merging again refuses it.
-    plain = OmegaConf.to_container(composed, resolve=False)
-    config = OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(Config), plain))
-    assert isinstance(config, Config)
-    return config
+def checked(command: str, config: DictConfig) -> Any:
+    """`+key=value` lets Hydra add what the schema lacks; merging again refuses it."""
+    return typed(SCHEMAS[command], OmegaConf.to_container(config, resolve=False))
 
 
-def prepare(arguments: Sequence[str], sweep: bool = False) -> list[str]:
-    """Arguments as Hydra needs them: paths quoted, and config=FILE turned into an experiment."""
+def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list[str]:
+    """Arguments as Hydra needs them: text quoted, and config=FILE turned into an experiment."""
     prepared = []
     for argument in arguments:
         key, _, value = argument.partition("=")
-        as_typed = value == "null" or value[:1] in "'\"" or (sweep and "," in value)
+        quoted = value.lstrip("[")[:1] in ("'", '"')
         if key == "config":
             if any(other.lstrip("+").startswith("experiment=") for other in arguments):
                 raise InputError("config= takes the place of an experiment: give only one of them.")
-            argument = f"+experiment={_store_saved(Path(value).expanduser())}"
+            argument = f"+experiment={_store_saved(value, command)}"
         elif key == "experiment":
             argument = f"+{argument}"
-        elif key in PATH_KEYS and not as_typed:
-            argument = f"{key}={QuotedString(_literal(value), Quote.single).with_quotes()}"
+        elif value == "{}":
+            raise InputError(
+                f"{argument} would change nothing. Set each entry, or the section, to null."
+            )
+        elif key in TEXT_KEYS and not (quoted or value == "null" or (sweep and "," in value)):
+            argument = f"{key}={_quote(value)}"
+        elif key == "extra_data" and not quoted and not (sweep and "],[" in value):
+            entries = value[1:-1].split(",") if value[:1] + value[-1:] == "[]" else [value]
+            argument = f"{key}={_text([entry.strip() for entry in entries if entry])}"
         prepared.append(argument)
     return prepared
 
 
-def _store_saved(path: Path) -> str:
+def _store_saved(name: str, command: str) -> str:
     """Offer each section as an option of its group, so that `mhou=none` still overrides it."""
-    saved = read_yaml(path / "config.yaml" if path.is_dir() else path)
-    with readable_errors(f"{path}: "):
-        OmegaConf.merge(OmegaConf.structured(Config), saved)
+    path = user_path(name) / "config.yaml" if user_path(name).is_dir() else user_path(name)
+    keys = {c: {field.name for field in fields(schema)} for c, schema in SCHEMAS.items()}
+    of_other_commands = set().union(*keys.values()) - keys[command]
+    saved = {key: value for key, value in read_yaml(path).items() if key not in of_other_commands}
+    with readable_errors(command, f"{path}: "):
+        OmegaConf.merge(OmegaConf.structured(SCHEMAS[command]), saved)
     store, defaults = ConfigStore.instance(), []
     for group in GROUPS:
         if set(saved.get(group, ())) == {f.name for f in fields(Config.__annotations__[group])}:
@@ -94,34 +116,29 @@ def _store_saved(path: Path) -> str:
     return "saved"
 
 
-def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return f"[{','.join(map(_text, value))}]"
+def _text(value: Any, in_list: bool = False) -> str:
+    """A Python value in the grammar of overrides."""
+    if isinstance(value, str | os.PathLike):
+        return _quote(os.fspath(value)) if in_list else os.fspath(value)
+    if isinstance(value, Iterable) and not isinstance(value, Mapping):
+        return f"[{','.join(_text(entry, in_list=True) for entry in value)}]"
     return "null" if value is None else str(value)
 
 
-def _literal(text: str) -> str:
-    return text.replace("${", r"\${")
+def _quote(text: str) -> str:
+    return QuotedString(text.replace("${", r"\${"), Quote.single).with_quotes()
 
 
 @contextmanager
-def readable_errors(where: str = "") -> Iterator[None]:
+def readable_errors(command: str, where: str = "") -> Iterator[None]:
     """Turn Hydra's and OmegaConf's complaints into one line that names the key."""
     try:
         yield
     except (HydraException, OmegaConfBaseException) as error:
-        raise InputError(where + _explain(error)) from None
+        raise InputError(where + _explain(error, SCHEMAS[command])) from None
 
 
-def _explain(error: BaseException) -> str:
+def _explain(error: BaseException, schema: type) -> str:
     if isinstance(error, OverrideParseException):
         return (
             f"Cannot read '{error.override}'. Settings are key=value, lists are key=[a,b], and a "
@@ -131,18 +148,12 @@ def _explain(error: BaseException) -> str:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
         options = ", ".join(option for option in error.options if option != "saved")
         return f"Unknown {group} '{name}'.{suggestion(name, error.options)} Choose from {options}."
-    cause = (
-        error if isinstance(error, OmegaConfBaseException) else error.__cause__ or error.__context__
-    )
-    if isinstance(cause, ConfigAttributeError | ConfigKeyError):
-        return f"Unknown key '{cause.full_key}'.{suggestion(str(cause.full_key), _known_keys())}"
-    if isinstance(cause, OmegaConfBaseException):
-        key = cause.full_key or re.sub(r"^Error merging override ", "", str(error).splitlines()[0])
-        return f"{key}: {str(cause).splitlines()[0].rstrip('.')}."
-    return " ".join(str(error).split("\n\n")[0].split())
-
-
-def _known_keys() -> list[str]:
-    files = [(group, file) for group in GROUPS for file in (CONFIGS / group).glob("*.yaml")]
-    nested = [key for group, file in files for key, _ in _flatten(read_yaml(file), f"{group}.")]
-    return [field.name for field in fields(Config)] + nested
+    first_lines = " ".join(str(error).split("\n\n")[0].split())
+    for cause in (error, error.__cause__, error.__context__):
+        if isinstance(cause, OmegaConfBaseException):
+            return (
+                explain(cause, schema)
+                if cause.full_key
+                else f"{first_lines}: {explain(cause, schema)}"
+            )
+    return first_lines

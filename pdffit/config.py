@@ -32,6 +32,15 @@ def one_of(key: str, value: object, choices: Collection[object]) -> None:
     require(value in choices, key, value, "one of " + ", ".join(map(str, choices)))
 
 
+def words(key: str, values: list[str]) -> None:
+    require(all(isinstance(value, str) for value in values), key, values, "a flat list")
+
+
+def check_name(name: str) -> None:
+    plain = re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,99}", name) is not None
+    require(plain, "name", name, "up to 100 ASCII letters, digits and _ . + -")
+
+
 @dataclass
 class DataConfig:
     sets: list[str]
@@ -41,6 +50,8 @@ class DataConfig:
     t0: str
 
     def __post_init__(self) -> None:
+        words("data.sets", self.sets)
+        words("data.exclude", self.exclude)
         within("data.q2_min", self.q2_min, 0.5)
         within("data.w2_min", self.w2_min, 0)
 
@@ -78,6 +89,7 @@ class MhouConfig:
     processes: list[str] | None
 
     def __post_init__(self) -> None:
+        words("mhou.processes", self.processes or [])
         one_of("mhou.prescription", self.prescription, ("none", "three_point", "seven_point"))
 
 
@@ -88,7 +100,7 @@ class NetworkConfig:
     initialiser: str
 
     def __post_init__(self) -> None:
-        fits = len(self.hidden) <= 10 and all(1 <= width <= 1000 for width in self.hidden)
+        fits = len(self.hidden) <= 10 and all(width in range(1, 1001) for width in self.hidden)
         require(fits, "model.network.hidden", self.hidden, "up to 10 widths from 1 to 1000")
         one_of("model.network.activation", self.activation, ("tanh", "sigmoid"))
         one_of("model.network.initialiser", self.initialiser, ("glorot_uniform", "glorot_normal"))
@@ -109,13 +121,14 @@ class Moment:
 @dataclass
 class SumRulesConfig:
     x_min: float
-    moments: dict[str, Moment]
+    moments: dict[str, Moment | None]
 
     def __post_init__(self) -> None:
         within("model.sum_rules.x_min", self.x_min, 5e-7, 0.1)
         for name, moment in self.moments.items():
-            within(f"model.sum_rules.moments.{name}.value", moment.value, -100, 100)
-            within(f"model.sum_rules.moments.{name}.error", moment.error, 0)
+            if moment:
+                within(f"model.sum_rules.moments.{name}.value", moment.value, -100, 100)
+                within(f"model.sum_rules.moments.{name}.error", moment.error, 0)
 
 
 @dataclass
@@ -161,7 +174,9 @@ class ModelConfig:
                 ("alpha", exponents.alpha, -3, 3),
                 ("beta", exponents.beta, 0.1, 30),
             ]:
-                ordered = len(span) == 2 and low <= span[0] <= span[1] <= high
+                ordered = [type(end) for end in span] == [float, float] and low <= span[0] <= span[
+                    1
+                ] <= high
                 rule = f"a range [low, high] between {low} and {high}"
                 require(ordered, f"model.exponents.{name}.{key}", span, rule)
         for name in self.sum_rules.moments:
@@ -197,9 +212,12 @@ class TrainingConfig:
 @dataclass
 class LoggerConfig:
     kind: str
+    project: str | None = None
+    entity: str | None = None
+    offline: bool = False
 
     def __post_init__(self) -> None:
-        one_of("logger.kind", self.kind, ("csv",))
+        one_of("logger.kind", self.kind, ("csv", "wandb"))
 
 
 @dataclass
@@ -211,7 +229,7 @@ class Config:
     seed: int
     device: str
     workers: int | None
-    pdf: str | None
+    extra_data: list[str]
     data: DataConfig
     theory: TheoryConfig
     mhou: MhouConfig
@@ -220,11 +238,35 @@ class Config:
     logger: LoggerConfig
 
     def __post_init__(self) -> None:
-        plain = re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,99}", self.name) is not None
-        require(plain, "name", self.name, "up to 100 ASCII letters, digits and _ . + -")
+        check_name(self.name)
+        words("extra_data", self.extra_data)
         within("replicas", self.replicas, 1, MAX_REPLICAS)
         within("first_replica", self.first_replica, 1, SPARE_OFFSET - self.replicas)
         within("seed", self.seed, 0)
         one_of("device", self.device, ("auto", "cpu", "cuda"))
         if self.workers is not None:
             within("workers", self.workers, 1, 256)
+
+
+@dataclass
+class FitConfig(Config):
+    iterate: str | None
+
+
+@dataclass
+class PredictConfig(Config):
+    pdf: str
+
+
+@dataclass
+class PseudodataConfig(PredictConfig):
+    template: str
+    noise: bool
+
+
+SCHEMAS: dict[str, type[Config]] = {
+    "fit": FitConfig,
+    "predict": PredictConfig,
+    "pseudodata": PseudodataConfig,
+    "tables": Config,
+}

@@ -14,4 +14,9 @@ DATA = _ROOT / "data"
 
 def cache() -> Path:
     """The folder for FK tables and downloads. It is always safe to delete."""
-    return Path(os.environ.get("PDFFIT_CACHE") or user_cache_path("pdffit")).expanduser()
+    return user_path(os.environ.get("PDFFIT_CACHE") or user_cache_path("pdffit"))
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With ~ expanded, or left as it is if it names no user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111

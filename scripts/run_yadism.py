@@ -38,7 +38,7 @@ ORDERS = {"a0": (0, 0, 0, 0), "a1": (1, 0, 0, 0), "a2": (2, 0, 0, 0), "a2_log": 
 
 def sample() -> pd.DataFrame:
     """Each set's first and last point, with its relative error, and points of a collider."""
-    data = select_data(load_config().data)
+    data = select_data(load_config())
     points = data.points.assign(
         error=pd.Series(np.diag(data.covariance())) ** 0.5 / abs(data.values)
     )

@@ -23,7 +23,7 @@ SMALL = {"data.sets": SETS}
 def build(experiment="quick", **settings):
     config = load_config(experiment, SMALL | settings)
     distribution = distribution_of(config)
-    theory = Theory(config, select_data(config.data), distribution.kind)
+    theory = Theory(config, select_data(config), distribution.kind)
     tables = theory.tables(config.theory.q0)
     problem = Problem.build(config, distribution, theory, tables)
     return SimpleNamespace(

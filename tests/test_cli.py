@@ -225,7 +225,7 @@ def test_the_wheel_works_from_an_empty_folder(tmp_path):
     )
     zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))).extractall(tmp_path / "site")
     code = (
-        "import pdffit.paths as p, pdffit.cli as c, pdffit.tables as t; "
+        "import pdffit.paths as p, pdffit.cli as c, pdffit.shipped as t; "
         "assert 'site' in p.CONFIGS.parts; t.load_table('kernels_helicity'); c.main(['list'])"
     )
     subprocess.run(

@@ -1,15 +1,28 @@
-"""`pdffit fit`: theory, training, vetoes and export."""
+"""`pdffit fit`: theory, training, vetoes, export and the report."""
 
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from time import perf_counter
+from typing import Any
 
-from pdffit.config import Config, require
+import numpy as np
+
+from pdffit.config import FitConfig
 from pdffit.display import progress_bar, say, show_chi2
 from pdffit.distributions import distribution_of
-from pdffit.errors import FitError
-from pdffit.results.fit import Fit
-from pdffit.results.folder import check_output, close_run, open_run
+from pdffit.distributions.base import Distribution
+from pdffit.errors import FitError, InputError
+from pdffit.formats.files import check_new
+from pdffit.pages.report import report
+from pdffit.results.diagnostics import diagnose
+from pdffit.results.exponents import next_exponents
+from pdffit.results.folder import close_run, open_run, write_summary
+from pdffit.results.loggers import check_logger, logger
+from pdffit.results.pdf import PDF
 from pdffit.results.replicas import write_members, write_replicas
+from pdffit.results.run import Fit
 from pdffit.results.summary import compare
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
@@ -19,54 +32,98 @@ from pdffit.training.problem import Problem
 from pdffit.training.workers import Workers
 
 
-def run(config: Config) -> Fit:
+def run(config: FitConfig) -> Fit:
     started = perf_counter()
-    require(config.pdf is None, "pdf", config.pdf, "null in a fit; `pdffit predict` takes a set")
-    check_output(config)
+    check_new(config.output)
+    check_logger(config)
+    config = _iterated(config)
     distribution = distribution_of(config)
-    with Workers(config.device, config.workers, first_round(config)) as workers:
-        theory = Theory(config, select_data(config.data), distribution.kind)
-        say(f"Building the theory of {len(theory.data.values)} points.")
-        tables = theory.tables(config.theory.q0)
-        problem = Problem.build(config, distribution, theory, tables)
-        folder = open_run(config)
-        prepared = perf_counter()
-        judge = partial(Ensemble.judge, problem=problem, distribution=distribution, tables=tables)
-        ensemble = train_ensemble(config, partial(_train, workers, problem), judge)
-    trained = perf_counter()
+    with ExitStack() as until_done:
+        with Workers(config.device, config.workers, first_round(config)) as workers:
+            theory = Theory(config, select_data(config), distribution.kind)
+            say(f"Building the theory of {len(theory.data.values)} points.")
+            tables = theory.tables(config.theory.q0)
+            problem = Problem.build(config, distribution, theory, tables)
+            diagnostics = diagnose(distribution, theory)
+            folder = open_run(config)
+            record = until_done.enter_context(logger(config, folder))
+            prepared = perf_counter()
+            judge = partial(
+                Ensemble.judge, problem=problem, distribution=distribution, tables=tables
+            )
+            ensemble = train_ensemble(config, partial(_train, workers, problem), judge)
+        seconds = {"setup": prepared - started, "training": perf_counter() - prepared}
+        np.savez(folder / "diagnostics.npz", allow_pickle=False, **diagnostics)
+        fit = _deliver(
+            folder, ensemble, distribution, theory, {"device": workers.device, "seconds": seconds}
+        )
+        record(fit)
+    return fit
 
+
+def _iterated(config: FitConfig) -> FitConfig:
+    """With t0 and the preprocessing ranges from the run that `iterate` names."""
+    if config.iterate is None:
+        return config
+    previous, limits = PDF(config.iterate), distribution_of(config).largest_alpha
+    if (
+        not previous.set.errors.is_replicas
+        or previous.set.replica_count < 4
+        or previous.set.x_min > 1e-6
+    ):
+        raise InputError(
+            f"iterate={config.iterate} must have 4 replicas or more, down to x = 1e-6."
+        )
+    exponents = {name: next_exponents(previous, name, limit) for name, limit in limits.items()}
+    model, data = (
+        replace(config.model, exponents=exponents),
+        replace(config.data, t0=config.iterate),
+    )
+    return replace(config, iterate=None, model=model, data=data)
+
+
+def _deliver(
+    folder: Path,
+    ensemble: Ensemble,
+    distribution: Distribution,
+    theory: Theory,
+    facts: dict[str, Any],
+) -> Fit:
+    """Write everything, or all that there is if too few replicas passed."""
+    started, config, members = perf_counter(), distribution.config, ensemble.members
     write_replicas(folder, ensemble, config)
-    members = ensemble.members
     if len(members) < config.replicas:
         if len(members):
             write_members(folder, f"{config.name}_partial", ensemble, distribution, theory)
         raise FitError(
             f"Only {len(members)} of the {config.replicas} replicas asked for passed. "
-            f"{_tally(ensemble)} More training.epochs may help. {folder} keeps what there is."
+            f"{_tally(ensemble)} "
+            f"{folder} keeps what there is; its training.csv shows how they fared."
         )
     write_members(folder, config.name, ensemble, distribution, theory)
     values = ensemble.predictions[members]
     predictions, summary = compare(theory, values.mean(0), values.std(0, ddof=len(values) > 1))
-    seconds = {
-        "setup": prepared - started,
-        "training": trained - prepared,
-        "export": perf_counter() - trained,
-    }
     training = {
         "replicas": len(members),
         "replicas_trained": len(ensemble.verdicts),
         "replica_epochs": int(ensemble.outcome.epochs.sum()),
         "vetoes": ensemble.vetoes,
         "compression_error": float(ensemble.compression_error[members].max()),
-        "device": workers.device,
-        "seconds": seconds,
     }
-    close_run(folder, predictions, training | summary)
+    seconds = facts["seconds"]
+    seconds["export"] = perf_counter() - started
+    close_run(folder, predictions, training | facts | summary)
     show_chi2(summary)
     say(_tally(ensemble))
-    written = folder / "lhapdf" / config.name
-    say(f"Wrote {len(members)} replicas to {written} in {sum(seconds.values()):.0f} s.")
-    return Fit(folder)
+
+    fit = Fit(folder)
+    report([fit]).write(folder / "report.html")
+    fit.summary["seconds"]["report"] = perf_counter() - started - seconds["export"]
+    write_summary(folder, fit.summary)
+    say(f"{fit.verdict.headline} See {folder / 'report.html'}.")
+    written, total = folder / "lhapdf" / config.name, sum(fit.summary["seconds"].values())
+    say(f"Wrote {len(members)} replicas to {written} in {total:.0f} s.")
+    return fit
 
 
 def _train(workers: Workers, problem: Problem, numbers: list[int]) -> Outcome:

@@ -16,6 +16,8 @@ class Distribution(ABC):
     """The functions that the network gives."""
     to_partons: ClassVar[Array]
     """The partons at the starting scale, shape (parton, function)."""
+    largest_alpha: ClassVar[dict[str, float]]
+    """How far an iteration may raise each function's small-x exponent."""
     smooth: ClassVar[tuple[str, ...]]
     """The combinations whose arc lengths can veto a replica."""
     lhapdf_info: ClassVar[dict[str, Any]]
@@ -26,6 +28,10 @@ class Distribution(ABC):
         require(
             set(given) == set(self.basis), "model.exponents", given, f"for {', '.join(self.basis)}"
         )
+
+    def bounds(self, theory: Theory) -> dict[str, Any]:
+        """Bounds "xf" on the moduli of "flavours" at "x" and "q", if there are any."""
+        return {}
 
     @abstractmethod
     def constraints(self, theory: Theory) -> dict[str, Constraint]:

@@ -23,6 +23,10 @@ class Helicity(Distribution):
     kind = "helicity"
     basis = BASIS
     to_partons = np.linalg.inv([combination(name) for name in BASIS + ZERO])[:, : len(BASIS)]
+    largest_alpha: ClassVar[dict[str, float]] = dict.fromkeys(BASIS, 0.99) | {
+        "Sigma": 1.6,
+        "g": 1.6,
+    }
     smooth = ("Sigma", "g", "V", "V3")
     lhapdf_info: ClassVar[dict[str, Any]] = {
         "Particle": 2212,
@@ -33,8 +37,8 @@ class Helicity(Distribution):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         theory = config.theory
-        rule = f"at most theory.mc={theory.mc}, since charm arises from evolution alone"
-        require(theory.q0 <= theory.mc, "theory.q0", theory.q0, rule)
+        rule = f"below theory.mc={theory.mc}, since charm arises from evolution alone"
+        require(theory.q0 < theory.mc - 1e-3, "theory.q0", theory.q0, rule)
 
     def constraints(self, theory: Theory) -> dict[str, Constraint]:
         model, found = self.config.model, {}
@@ -44,23 +48,33 @@ class Helicity(Distribution):
             found["integrability"] = self._integrability(model.integrability)
         return found
 
-    def _positivity(self, config: PositivityConfig, theory: Theory) -> Constraint:
+    def bounds(self, theory: Theory) -> dict[str, Any]:
         """|Δf| ≤ f + σ at 20 points, half of them logarithmic below x = 0.1."""
+        if not (config := self.config.model.positivity):
+            return {}
         x = np.concatenate(
             [np.geomspace(config.x_min, 0.1, 10, endpoint=False), np.linspace(0.1, 0.9, 10)]
         )
-        flavours = np.array([combination(name) for name in BOUNDED])
-
-        def at_points(xf: Array) -> Array:
-            return (flavours @ xf @ GRID.at(x).T).reshape(len(xf), -1)
-
-        source, settings = theory.unpolarised, self.config.theory
-        members = at_points(evolution("unpolarised", settings, source.q)(source.xf, config.q2))
+        source = theory.unpolarised
+        members = _bounded(
+            evolution("unpolarised", self.config.theory, source.q)(source.xf, config.q2), x
+        )
         bound = np.maximum(members[0] + source.errors.error(members), config.floor)
+        return {"flavours": BOUNDED, "x": x, "q": np.sqrt(config.q2), "xf": bound}
+
+    def _positivity(self, config: PositivityConfig, theory: Theory) -> Constraint:
+        bounds, settings = self.bounds(theory), self.config.theory
         units = self.to_partons @ np.eye(len(BASIS) * GRID.size).reshape(-1, len(BASIS), GRID.size)
-        table = at_points(evolution(self.kind, settings, settings.q0)(units, config.q2)).T
-        return Bounded(table, bound, config.initial, config.final)
+        table = _bounded(evolution(self.kind, settings, settings.q0)(units, config.q2), bounds["x"])
+        return Bounded(
+            table.reshape(len(units), -1).T, bounds["xf"].ravel(), config.initial, config.final
+        )
 
     def _integrability(self, config: IntegrabilityConfig) -> Constraint:
         functions = [config.x**power * np.equal(BASIS, name) for name, power in INTEGRABLE.items()]
         return Vanishing(np.kron(functions, GRID.at(config.x)), config.initial, config.final)
+
+
+def _bounded(xf: Array, x: Array) -> Array:
+    """From (..., parton, node) to (..., bounded flavour, x)."""
+    return np.array([combination(name) for name in BOUNDED]) @ xf @ GRID.at(x).T

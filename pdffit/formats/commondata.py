@@ -1,5 +1,8 @@
 """NNPDF's commondata format, read without validphys."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import distribution
 from pathlib import Path
@@ -8,7 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pdffit.formats.files import read_yaml
+from pdffit.config import one_of
+from pdffit.errors import InputError
+from pdffit.formats.files import read_text, read_yaml
 from pdffit.qcd.grid import Array
 
 
@@ -37,13 +42,45 @@ def read_packaged(name: str) -> CommonData:
     return read_commondata(root / folder, observable)
 
 
+def observables(folder: Path) -> dict[str, dict[str, Any]]:
+    """The folder's observables, with the entry of each in its metadata."""
+    with _faults_named(folder):
+        implemented = read_yaml(folder / "metadata.yaml")["implemented_observables"]
+        return {str(entry["observable_name"]): entry for entry in implemented}
+
+
 def read_commondata(folder: Path, observable: str) -> CommonData:
-    implemented = read_yaml(folder / "metadata.yaml")["implemented_observables"]
-    files = next(entry for entry in implemented if entry["observable_name"] == observable)
+    known = observables(folder)
+    one_of(f"{folder}: value", observable, known)
+    with _faults_named(folder):
+        return _read(folder, known[observable])
+
+
+def read_k_factors(path: Path) -> list[str]:
+    """The first number of each line, after a header between two lines of asterisks, if any."""
+    body = re.split(r"(?m)^\*{3,}.*$", read_text(path))[-1]
+    return [line.split()[0] for line in body.splitlines() if line.strip()]
+
+
+@contextmanager
+def _faults_named(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"The commondata in {folder} lack the key {error}.") from None
+    except (TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"The commondata in {folder} are malformed: {error}") from None
+
+
+def _read(folder: Path, files: dict[str, Any]) -> CommonData:
     tables = [read_yaml(folder / name) for name in files["data_uncertainties"]]
     sources = [source for table in tables for source in table["definitions"].values()]
     # Bins match their definitions by position, not by name.
     errors = [np.array([list(row.values()) for row in table["bins"]], float) for table in tables]
+    if sum(table.shape[1] for table in errors) != len(sources):
+        raise ValueError("its uncertainties do not match their definitions.")
     return CommonData(
         kinematics=pd.DataFrame(
             map(_flatten, read_yaml(folder / files["kinematics"]["file"])["bins"]), dtype=float

@@ -1,7 +1,9 @@
-"""Reading YAML, and writing files so that no reader ever sees half of one."""
+"""Reading text and YAML, and writing files so that no reader ever sees half of one."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,16 +11,31 @@ from typing import Any
 import yaml
 
 from pdffit.errors import InputError
+from pdffit.paths import user_path
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+MAX_MEGABYTES = 20
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_MEGABYTES * 1e6:
+            raise InputError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(
+            f"{path} is not UTF-8 text. Save it as UTF-8; in a spreadsheet, as 'CSV UTF-8'."
+        ) from None
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """The mapping in a YAML file."""
     try:
-        content = yaml.load(path.read_bytes(), _LOADER)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        content = yaml.load(read_text(path), _LOADER)
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict):
@@ -34,3 +51,40 @@ def atomic(path: Path) -> Iterator[Path]:
         draft = Path(folder) / path.name
         yield draft
         draft.replace(path)
+
+
+def check_new(output: str | None) -> None:
+    """Refuse an output folder that holds anything."""
+    if output is None:
+        return
+    path = user_path(output)
+    try:
+        taken = path.exists() and (not path.is_dir() or any(path.iterdir()))
+    except OSError as error:
+        raise InputError(f"output={path} cannot be used: {error.strerror}.") from None
+    if (path / "config.yaml").exists() and not (path / "summary.json").exists():
+        raise InputError(f"output={path} holds an unfinished run. Delete it, or choose another.")
+    if taken:
+        raise InputError(f"output={path} already exists, and is never overwritten. Choose another.")
+
+
+def output_folder(output: str | None, name: str) -> Path:
+    """The folder asked for, or else one under runs/ that is ours alone."""
+    if output is not None:
+        return user_path(output)
+    stem = f"runs/{name}-{datetime.now():%Y%m%d-%H%M%S}"
+    Path("runs").mkdir(exist_ok=True)
+    for attempt in count(1):
+        with suppress(FileExistsError):
+            (folder := Path(stem if attempt == 1 else f"{stem}-{attempt}")).mkdir()
+            break
+    return folder
+
+
+@contextmanager
+def new_folder(output: str | None, name: str) -> Iterator[tuple[Path, Path]]:
+    """A draft to fill, and the output folder that it becomes once it is whole."""
+    folder = output_folder(output, name)
+    with atomic(folder.resolve()) as draft:
+        draft.mkdir()
+        yield draft, folder

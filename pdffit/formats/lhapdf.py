@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,26 +16,37 @@ from pdffit.qcd.grid import Array, lagrange
 from pdffit.qcd.uncertainty import ErrorModel
 
 DEGREE = 4
-_FILE_ORDER = np.argsort(PIDS)
+_EACH_PARTON = np.eye(len(PIDS))
+_HEADER_LINE = re.compile(r"^(\w+):[ \t]*(.*?)\s*$", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
 class Subgrid:
-    """x f between two quark thresholds, shape (member, x, Q, parton), with Q in GeV."""
+    """x f between two quark thresholds, shape (member, x, Q, flavour), with Q in GeV."""
 
     x: Array
     q: Array
     xf: Array
+    pids: tuple[int, ...] = tuple(PIDS.tolist())
 
 
 @dataclass(frozen=True, eq=False)
 class PdfSet:
-    """All members of a set. Member 0 is the central one."""
+    """All members of a set, with the header of each. Member 0 is the central one."""
 
     name: str
     info: dict[str, Any]
     subgrids: list[Subgrid]
     errors: ErrorModel
+    headers: list[dict[str, Any]]
+
+    @property
+    def is_proton(self) -> bool:
+        return str(self.info.get("Particle", 2212)) == "2212"
+
+    @property
+    def replica_count(self) -> int:
+        return len(self.errors.others(self.subgrids[0].xf))
 
     @property
     def x_min(self) -> float:
@@ -45,10 +56,11 @@ class PdfSet:
     def q_range(self) -> tuple[float, float]:
         return float(self.subgrids[0].q[0]), float(self.subgrids[-1].q[-1])
 
-    def xf(self, x: Array, q: float) -> Array:
-        """Shape (member, parton, x). At a threshold, the values are those above it.
+    def xf(self, x: Array, q: float, flavours: Array = _EACH_PARTON) -> Array:
+        """Shape (member, parton, x), or (member, x) for one combination of partons.
 
-        Below the first x node the values stay at that node's. From the last one they fall
+        At a threshold, the values are those above it. Below the first x node
+        the values stay at that node's. From the last one they fall
         linearly, to zero at x = 1.
         """
         low, high = self.q_range
@@ -59,8 +71,10 @@ class PdfSet:
         weights = lagrange(np.log(grid.x), np.log(inside), DEGREE)
         if grid.x[-1] < 1:
             weights = weights * np.interp(x, [grid.x[-1], 1], [1, 0])[:, None]
-        at_q = lagrange(np.log(grid.q), np.log(q), DEGREE) @ grid.xf
-        return at_q.transpose(0, 2, 1) @ weights.T
+        shares = lagrange(np.log(grid.q), np.log(q), DEGREE)
+        near = slice(np.flatnonzero(shares)[0], np.flatnonzero(shares)[-1] + 1)
+        at_q = (shares[near] @ grid.xf[:, :, near]).transpose(0, 2, 1)
+        return flavours @ np.equal.outer(PIDS, grid.pids) @ at_q @ weights.T
 
 
 def read_set(folder: Path) -> PdfSet:
@@ -74,6 +88,8 @@ def read_set(folder: Path) -> PdfSet:
             float(info.get("ErrorConfLevel", ErrorModel.ONE_SIGMA)),
         )
         errors.check(count)
+        if count > 10_000:
+            raise ValueError("members are numbered with four digits")
     except KeyError as error:
         raise InputError(f"{path} lacks the key {error}.") from None
     except (TypeError, ValueError) as error:
@@ -81,35 +97,41 @@ def read_set(folder: Path) -> PdfSet:
             f"{path} has a bad NumMembers, ErrorType or ErrorConfLevel: {error}."
         ) from None
 
-    members: list[list[Subgrid]] = []
+    subgrids: list[Subgrid] = []
+    headers = []
     for number in range(count):
         path = folder / f"{name}_{number:04d}.dat"
-        members.append(_read_member(path))
-        if _nodes(members[-1]) != _nodes(members[0]):
-            raise InputError(f"{path} has other x or Q nodes than member 0.")
-    subgrids = [
-        Subgrid(grids[0].x, grids[0].q, np.concatenate([grid.xf for grid in grids]))
-        for grids in zip(*members, strict=True)
-    ]
-    return PdfSet(name, info, subgrids, errors)
+        header, member = _read_member(path)
+        subgrids = subgrids or [replace(g, xf=np.empty((count, *g.xf.shape))) for g in member]
+        if _nodes(member) != _nodes(subgrids):
+            raise InputError(f"{path} has other x or Q nodes, or flavours, than member 0.")
+        for grid, read in zip(subgrids, member, strict=True):
+            grid.xf[number] = read.xf
+        headers.append(header)
+    return PdfSet(name, info, subgrids, errors, headers)
 
 
 def _nodes(member: list[Subgrid]) -> list[list[float]]:
-    return [nodes.tolist() for grid in member for nodes in (grid.x, grid.q)]
+    return [list(nodes) for grid in member for nodes in (grid.x, grid.q, grid.pids)]
 
 
-def _read_member(path: Path) -> list[Subgrid]:
+def _read_member(path: Path) -> tuple[dict[str, Any], list[Subgrid]]:
     try:
         text = path.read_text(encoding="latin-1")  # only the header's free text may not be ASCII
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     try:
-        _header, *blocks = re.split(r"\n[ \t]*---[ \t]*(?=\n)", f"\n{text}\n")
+        header, *blocks = re.split(r"\n[ \t]*---[ \t]*(?=\n)", f"\n{text}\n")
         if len(blocks) < 2 or _lines(blocks.pop()):
             raise ValueError("it does not end with '---', so it may be cut short")
-        return [_read_subgrid(_lines(block)) for block in blocks]
+        subgrids = [_read_subgrid(_lines(block)) for block in blocks]
     except ValueError as error:
         raise InputError(f"{path} is damaged: {str(error).split(';')[0].rstrip('.')}.") from None
+    return {key: _Verbatim(value) for key, value in _HEADER_LINE.findall(header)}, subgrids
+
+
+class _Verbatim(str):
+    """A header's value, which is YAML already."""
 
 
 def _lines(block: str) -> list[str]:
@@ -130,10 +152,10 @@ def _read_subgrid(lines: list[str]) -> Subgrid:
         raise ValueError("it holds values that are not finite")
     if not all(np.all(np.diff(nodes, prepend=0) > 0) for nodes in (x, q)):
         raise ValueError("its x or Q nodes do not increase")
-    columns = np.where(pids == 0, 21, pids)[:, None] == PIDS
-    if columns.sum(axis=0).max() > 1:
+    codes = tuple(int(pid) or 21 for pid in pids)
+    if len(set(codes)) < len(codes):
         raise ValueError("it lists a flavour twice")
-    return Subgrid(x, q, (values @ columns).reshape(1, len(x), len(q), len(PIDS)))
+    return Subgrid(x, q, values.reshape(len(x), len(q), -1), codes)
 
 
 def write_set(
@@ -141,14 +163,16 @@ def write_set(
     info: dict[str, Any],
     subgrids: Sequence[Subgrid],
     headers: Sequence[dict[str, Any]],
+    central: Sequence[Array] | None = None,
 ) -> None:
-    """Write replicas as members 1 to N, each with its header, and their mean as member 0."""
+    """Write members 1 to N, each with its header. Member 0 is their mean, unless it is given."""
+    order = np.argsort(subgrids[0].pids)
     layout = {
         "Format": "lhagrid1",
         "DataVersion": 1,
         "NumMembers": len(headers) + 1,
-        "ErrorType": "replicas",
-        "Flavors": PIDS[_FILE_ORDER].tolist(),
+        "ErrorType": info.get("ErrorType", "replicas"),
+        "Flavors": sorted(subgrids[0].pids),
         "XMin": float(subgrids[0].x[0]),
         "XMax": float(subgrids[0].x[-1]),
         "QMin": float(subgrids[0].q[0]),
@@ -156,33 +180,39 @@ def write_set(
     }
     templates = [_template(grid) for grid in subgrids]
 
-    def member(header: dict[str, Any], values: list[Array]) -> str:
-        numbers = (tuple(xf[..., _FILE_ORDER].ravel().tolist()) for xf in values)
+    def write(number: int, header: dict[str, Any], values: Sequence[Array]) -> None:
+        kind = "central" if not number else "replica" if central is None else "error"
+        numbers = (tuple(xf[..., order].ravel().tolist()) for xf in values)
         body = "".join(map(str.__mod__, templates, numbers))
-        return f"{_yaml(header | {'Format': 'lhagrid1'})}---\n{body}"
+        text = f"{_yaml(header | {'PdfType': kind, 'Format': 'lhagrid1'})}---\n{body}"
+        (draft / f"{folder.name}_{number:04d}.dat").write_text(text, encoding="latin-1")
 
     with atomic(folder) as draft:
         draft.mkdir()
         (draft / f"{folder.name}.info").write_text(_yaml(info | layout))
-        mean = member({"PdfType": "central"}, [grid.xf.mean(0, float) for grid in subgrids])
-        (draft / f"{folder.name}_0000.dat").write_text(mean)
+        write(0, {}, central or [grid.xf.mean(0, float) for grid in subgrids])
         for k, header in enumerate(headers):
-            text = member({"PdfType": "replica"} | header, [grid.xf[k] for grid in subgrids])
-            (draft / f"{folder.name}_{k + 1:04d}.dat").write_text(text)
+            write(k + 1, header, [grid.xf[k] for grid in subgrids])
 
 
 def _template(grid: Subgrid) -> str:
     """A subgrid's text with a placeholder per value, so that one call formats them all."""
-    axes = (" ".join(map(repr, axis.tolist())) for axis in (grid.x, grid.q, PIDS[_FILE_ORDER]))
-    row = " ".join(["%.6e"] * len(PIDS))
+    axes = (
+        " ".join(map(repr, axis)) for axis in (grid.x.tolist(), grid.q.tolist(), sorted(grid.pids))
+    )
+    row = " ".join(["%.6e"] * len(grid.pids))
     return "\n".join([*axes, *[row] * (len(grid.x) * len(grid.q)), "---\n"])
 
 
 def _yaml(entries: dict[str, Any]) -> str:
     """One line per key, as LHAPDF's own parser needs."""
-    return "".join(
-        yaml.safe_dump(
-            {key: value}, default_flow_style=None if isinstance(value, list) else False, width=10**6
+
+    def line(key: str, value: Any) -> str:
+        if isinstance(value, _Verbatim):
+            return f"{key}: {value}\n"
+        plain = " ".join(value.split()) if isinstance(value, str) else value
+        return yaml.safe_dump(
+            {key: plain}, default_flow_style=None if isinstance(value, list) else False, width=10**6
         )
-        for key, value in entries.items()
-    )
+
+    return "".join(map(line, entries, entries.values()))

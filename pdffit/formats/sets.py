@@ -10,14 +10,15 @@ from tempfile import TemporaryDirectory
 from pdffit import paths
 from pdffit.errors import InputError
 from pdffit.formats.files import atomic
+from pdffit.paths import user_path
 
 LHAPDF_URL = "https://lhapdfsets.web.cern.ch/current"
 
 
 def locate_set(name: str) -> Path:
     """The folder of a set: a run, a folder, or a name in LHAPDF_DATA_PATH, the cache or online."""
-    path = Path(name).expanduser()
-    if (path / "config.yaml").is_file():
+    path = user_path(name)
+    if (path / "config.yaml").is_file() or (path / "summary.json").is_file():
         return set_of_run(path)
     if path.is_dir():
         return path
@@ -53,7 +54,7 @@ def _install(name: str, destination: Path) -> None:
 def _archive(name: str, scratch: Path) -> Path:
     missing = f"The set '{name}' is not a folder, nor in LHAPDF_DATA_PATH or the cache"
     if mirror := os.environ.get("PDFFIT_MIRROR"):
-        archive = Path(mirror).expanduser() / "lhapdf" / f"{name}.tar.gz"
+        archive = user_path(mirror) / "lhapdf" / f"{name}.tar.gz"
         if not archive.is_file():
             raise InputError(f"{missing}, and the mirror has no {archive}.")
         return archive

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pdffit.errors import InputError, suggestion
-from pdffit.formats.commondata import read_packaged
+from pdffit.formats.commondata import CommonData, read_packaged
 from pdffit.formats.files import read_yaml
 from pdffit.measurements.dataset import CORRELATED, UNCORRELATED, DataSet
 
@@ -27,15 +27,21 @@ def load_dataset(name: str) -> DataSet:
         raise InputError(f"Unknown data set '{name}'.{hint} `pdffit list` shows them all.")
     facts = dict(catalogue()[name])
     process = facts.pop("process")
-    source = read_packaged(name)
+    return from_commondata(name, process, read_packaged(name), facts)
+
+
+def from_commondata(name: str, process: str, source: CommonData, facts: dict[str, Any]) -> DataSet:
     kinematics = source.kinematics.rename(columns=lambda column: column.removeprefix("abs_"))
     used = np.array(source.types) != "SKIP"
+    multiplicative = (np.array(source.treatments) == "MULT")[used]
     return DataSet(
         name=name,
         process=process,
         kinematics=kinematics.rename(columns={"sqrts": "sqrt_s"}).assign(**facts),
         values=source.values,
         errors=source.errors[:, used],
-        multiplicative=(np.array(source.treatments) == "MULT")[used],
+        multiplicative=multiplicative,
         correlations=np.array([_TYPES.get(kind, kind) for kind in source.types])[used],
+        size=len(source.values),
+        proportional=np.tile(multiplicative, (len(source.errors), 1)),
     )

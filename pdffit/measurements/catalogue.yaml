@@ -25,6 +25,18 @@ SMC_NC_NOTFIXED_MUD_G1: {process: dis, observable: g1, target: d}
 SMCSX_NC_17GEV_MUP_G1F1RATIO: {process: dis, observable: g1/F1, target: p}
 SMCSX_NC_24GEV_MUD_G1F1RATIO: {process: dis, observable: g1/F1, target: d}
 
+# Projections for the electron-ion colliders, as templates for `pdffit pseudodata`.
+ATHENA_NC_29GEV_EP_ALL: &athena {process: dis, observable: A_LL, target: p}
+ATHENA_NC_45GEV_EP_ALL: *athena
+ATHENA_NC_63GEV_EP_ALL: *athena
+ATHENA_NC_105GEV_EP_ALL: *athena
+ATHENA_NC_140GEV_EP_ALL: *athena
+EIC_NC_43GEV_EP_G1F1CHARMRATIO: &charm {process: dis, observable: g1c/F1c, target: p}
+EIC_NC_67GEV_EP_G1F1CHARMRATIO: *charm
+EIC_NC_211GEV_EP_G1F1CHARMRATIO: *charm
+EICC_NC_15GEV_EP_G1F1CHARMRATIO: *charm
+EICC_NC_22GEV_EP_G1F1CHARMRATIO: *charm
+
 # The lepton's transverse energy lies between ET_min and ET_max, in GeV.
 STAR_WMWP_510GEV_WM-AL: {process: w, observable: A_L, charge: -1, ET_min: 25, ET_max: 50}
 STAR_WMWP_510GEV_WP-AL: {process: w, observable: A_L, charge: 1, ET_min: 25, ET_max: 50}

@@ -1,6 +1,7 @@
 """A set of measurements, with the sources of its errors."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ from pdffit.qcd.grid import Array
 
 UNCORRELATED = "UNCORR"
 CORRELATED = "CORR"
+MAX_POINTS = 5000
+"""Of a user's data. The covariance is dense, and each replica factorises its own blocks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,9 @@ class DataSet:
         multiplicative: Whether each source scales with the value.
         correlations: Per source: UNCORRELATED, CORRELATED within this set, or a name that
             other sets may share.
+        size: The number of rows in the source, before cuts.
+        proportional: Which errors are a share of the value, shape (point, source).
+        theory: A Process that takes the place of our own.
     """
 
     name: str
@@ -32,6 +38,9 @@ class DataSet:
     errors: Array
     multiplicative: Array
     correlations: Array
+    size: int
+    proportional: Array
+    theory: Any = None
 
     def __post_init__(self) -> None:
         if not len(self.values) == len(self.kinematics) == len(self.errors):
@@ -44,12 +53,22 @@ class DataSet:
         return len(self.values)
 
     def select(self, keep: Array) -> "DataSet":
-        kinematics = self.kinematics[keep].dropna(axis="columns", how="all")
         return replace(
-            self, kinematics=kinematics, values=self.values[keep], errors=self.errors[keep]
+            self,
+            kinematics=self.kinematics[keep].dropna(axis="columns", how="all"),
+            values=self.values[keep],
+            errors=self.errors[keep],
+            proportional=self.proportional[keep],
         )
 
     def errors_at(self, t0: Array) -> Array:
         """The errors, with multiplicative ones scaled to a prediction (arXiv:0912.2276)."""
-        scale = np.divide(t0, self.values, out=np.ones(len(self)), where=self.values != 0)
-        return np.where(self.multiplicative, self.errors * scale[:, None], self.errors)
+        return self._scaled(t0, self.multiplicative)
+
+    def with_values(self, values: Array) -> "DataSet":
+        """The same measurement with another outcome."""
+        return replace(self, values=values, errors=self._scaled(values, self.proportional))
+
+    def _scaled(self, values: Array, which: Array) -> Array:
+        scale = np.divide(values, self.values, out=np.ones(len(self)), where=self.values != 0)
+        return np.where(which, self.errors * scale[:, None], self.errors)

@@ -37,3 +37,10 @@ def split(sizes: Sequence[int], fraction: float, seed: int, replica: int) -> Arr
     if not trains.any():
         trains[rng.integers(len(trains))] = True
     return trains
+
+
+def projection_noise(seed: int, name: str, size: int) -> Array:
+    """Unit normal draws for a projected data set, unrelated to any replica's or other set's."""
+    return np.random.default_rng(
+        np.random.SeedSequence(seed, spawn_key=(0, *name.encode()))
+    ).standard_normal(size)

@@ -1,8 +1,21 @@
 """Processes: from the kinematics of a measurement to weights on the partons."""
 
+from pdffit.measurements.dataset import DataSet
 from pdffit.processes.base import Process
 from pdffit.processes.dis import Dis
 from pdffit.processes.jets import Dijet, Jet
+from pdffit.processes.moment import Moment
 from pdffit.processes.w import W
 
-PROCESSES: dict[str, Process] = {"dis": Dis(), "w": W(), "jet": Jet(), "dijet": Dijet()}
+PROCESSES: dict[str, Process] = {
+    "dis": Dis(),
+    "w": W(),
+    "jet": Jet(),
+    "dijet": Dijet(),
+    "moment": Moment(),
+}
+
+
+def own_process(dataset: DataSet) -> Process | None:
+    """Our own theory for a set, if its kinematics say enough."""
+    return PROCESSES.get(dataset.process) if "observable" in dataset.kinematics else None

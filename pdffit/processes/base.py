@@ -1,7 +1,8 @@
 """What a process is, and what it hands to the theory layer."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,10 @@ class Term:
     weights: Array
     channels: Array
 
+    def at(self, rows: Array) -> "Term":
+        """The same term among more points, of which its own are these."""
+        return replace(self, rows=rows[self.rows])
+
 
 @dataclass(frozen=True)
 class Ratio:
@@ -44,6 +49,12 @@ class Ratio:
 class Process(ABC):
     columns: tuple[str, ...]
     """The kinematics that the theory needs, and that predictions.csv shows."""
+    optional: tuple[str, ...] = ()
+    """The columns that a user's file may leave out."""
+    choices: Mapping[str, tuple[str, ...]] = {}
+    """The columns that hold words, and which."""
+    abscissa = "point"
+    """The column to plot the data against."""
 
     @abstractmethod
     def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
@@ -60,6 +71,18 @@ class Process(ABC):
     def passes(self, points: pd.DataFrame, cuts: DataConfig) -> Array:
         """Which points survive the cuts."""
         return np.ones(len(points), bool)
+
+    def checked(self, points: pd.DataFrame) -> pd.DataFrame:
+        """A user's kinematics, completed, or an error that names the row."""
+        return points
+
+    def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
+        """The x and Q² that the points probe, at leading order."""
+        return np.zeros(0), np.zeros(0)
+
+    def content(self) -> list[str | bytes]:
+        """What the terms depend on, beyond the kinematics, the settings and our own code."""
+        return [type(self).__qualname__]
 
 
 def active_flavours(q2: Array, theory: TheoryConfig) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pdffit.config import TheoryConfig
+from pdffit.formats.sheet import refuse
 from pdffit.processes.base import Process, Ratio, Term, active_flavours
 from pdffit.qcd.grid import GRID, Array
 
@@ -52,6 +53,17 @@ class BornAsymmetry(Process):
     def channels(self, point: Any) -> Array:
         """The pairs of partons in each channel, shape (channel, parton, parton)."""
 
+    def checked(self, points: pd.DataFrame) -> pd.DataFrame:
+        rule = "it must be above the hard scale, which must be at least 1 GeV"
+        scale = self.scale(points)
+        refuse(points, (scale < 1) | (points.sqrt_s <= scale), "sqrt_s", rule)
+        for low in [column for column in self.columns if column.endswith("_min")]:
+            if (high := low.replace("_min", "_max")) in points:
+                refuse(points, points[high] <= points[low], high, f"it must be above {low}")
+            if not low.startswith("eta"):
+                refuse(points, points[low] <= 0, low, "it must be above 0")
+        return points
+
     def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
         q2 = self.scale(points) ** 2
         flavours = active_flavours(q2, theory)
@@ -69,6 +81,13 @@ class BornAsymmetry(Process):
             ):
                 side.append(Term(rows, beams, q2[rows], nf, self.power, values[None], channels))
         return ratio
+
+    def both_partons(
+        self, points: pd.DataFrame, rapidity: Array, mass: Array | float
+    ) -> tuple[Array, Array]:
+        """x and Q² of the two partons that make a system of this rapidity and mass."""
+        x = np.exp(np.outer([1, -1], rapidity)) * mass / points.sqrt_s.to_numpy()
+        return np.minimum(x.ravel(), 1), np.tile(self.scale(points) ** 2, 2)
 
     def order(self, theory: TheoryConfig) -> str:
         return "lo"

@@ -19,7 +19,7 @@ from scipy.special import logit
 
 from pdffit.qcd.convolution import Kernel, convolution
 from pdffit.qcd.grid import GRID, Array, lagrange
-from pdffit.tables import load_table
+from pdffit.shipped import load_table
 
 
 class Coefficients:

@@ -1,39 +1,77 @@
-"""Inclusive deep-inelastic scattering by photon exchange: g1, F1 and F2 in FONLL."""
+"""Observables of inclusive deep-inelastic scattering by photon exchange."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Mapping
 
-import numpy as np
 import pandas as pd
 
 from pdffit.config import DataConfig, TheoryConfig
-from pdffit.processes.base import Process, Ratio, Term, active_flavours
-from pdffit.processes.coefficients import Coefficients, coefficients
-from pdffit.processes.target_mass import target_mass
-from pdffit.qcd.flavours import CHARGES, ISOSPIN_PARTNER, PIDS, light_quarks
-from pdffit.qcd.grid import Array
+from pdffit.formats.sheet import refuse
+from pdffit.processes.base import Process, Ratio
+from pdffit.processes.fonll import PROTON_SHARE, StructureFunction
+from pdffit.qcd.grid import GRID, Array
 
-BEAMS = {"g1": "helicity", "F1": "unpolarised", "F2": "unpolarised"}
-PROTON_SHARE = {"p": 1.0, "n": 0.0, "d": 0.5}
+Sum = Mapping[str, Array | float]
+"""The coefficient of each structure function."""
+
+
+def lepton_asymmetry(x: Array, y: Array, gamma2: Array) -> tuple[Sum, Sum]:
+    """A_LL, the asymmetry of the cross section in the lepton's and the target's helicities."""
+    polarised = {"g1": x * y * (2 - y - gamma2 * y**2 / 2), "g2": -x * y**2 * gamma2}
+    return polarised, {"F1": x * y**2, "F2": 1 - y - gamma2 * y**2 / 4}
+
+
+# From x, y and γ² = 4 M² x²/Q² to the numerator and the denominator. A "c" marks the part in
+# which the photon strikes charm.
+OBSERVABLES: dict[str, Callable[[Array, Array, Array], tuple[Sum, Sum]]] = {
+    "g1": lambda *_: ({"g1": 1}, {}),
+    "g1/F1": lambda *_: ({"g1": 1}, {"F1": 1}),
+    "A1": lambda x, y, gamma2: ({"g1": 1, "g2": -gamma2}, {"F1": 1}),
+    "A_LL": lepton_asymmetry,
+    "g1c/F1c": lambda *_: ({"g1": 1}, {"F1": 1}),
+    "F1": lambda *_: ({"F1": 1}, {}),
+    "F2": lambda *_: ({"F2": 1}, {}),
+    "F2c": lambda *_: ({"F2": 1}, {}),
+}
 
 
 class Dis(Process):
-    """Observables are a structure function or a ratio of two, such as g1/F1."""
+    columns = ("observable", "target", "x", "Q2", "y")
+    optional = ("y", "sqrt_s")
+    choices = {"observable": tuple(OBSERVABLES), "target": tuple(PROTON_SHARE)}  # noqa: RUF012
+    abscissa = "x"
 
-    columns = ("observable", "target", "x", "Q2")
+    def checked(self, points: pd.DataFrame) -> pd.DataFrame:
+        rule = f"it must be between 0 and 1, and at least {GRID.x_min:g}"
+        refuse(points, ~points.x.between(GRID.x_min, 1, inclusive="left"), "x", rule)
+        refuse(
+            points,
+            ~points.Q2.between(0, 1e10, inclusive="right"),
+            "Q2",
+            "it must be above 0 and at most 1e10 GeV²",
+        )
+        points = points.assign(y=points.y.fillna(points.Q2 / (points.x * points.sqrt_s**2)))
+        unusable = (points.observable == "A_LL") & ~points.y.between(0, 1, inclusive="right")
+        refuse(points, unusable, "y", "A_LL needs a y between 0 and 1, or a sqrt_s that gives one")
+        return points
 
     def passes(self, points: pd.DataFrame, cuts: DataConfig) -> Array:
         w2 = points.Q2 * (1 - points.x) / points.x
-        return ((cuts.q2_min < points.Q2) & (w2 > cuts.w2_min)).to_numpy()
+        return (points.Q2.gt(cuts.q2_min) & w2.gt(cuts.w2_min)).to_numpy()
 
     def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
-        def side(names: pd.Series) -> list[Term]:
-            functions = (StructureFunction(name, points, theory) for name in BEAMS)
-            return [term for f in functions for term in f.fonll(np.flatnonzero(names == f.name))]
+        ratio = Ratio([], [])
+        for name, rows in points.groupby("observable").indices.items():
+            part = points.iloc[rows]
+            x, q2, y = part.reindex(columns=["x", "Q2", "y"]).to_numpy(float).T
+            sums = OBSERVABLES[name](x, y, 4 * theory.target_mass**2 * x**2 / q2)
+            for side, coefficients in zip((ratio.numerator, ratio.denominator), sums, strict=True):
+                if coefficients:
+                    function = StructureFunction(coefficients, part, theory, name.endswith("c"))
+                    side += [term.at(rows) for term in function.fonll()]
+        return ratio
 
-        parts = points.observable.str.partition("/")
-        return Ratio(side(parts[0]), side(parts[2]))
+    def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
+        return points.x.to_numpy(), points.Q2.to_numpy()
 
     def order(self, theory: TheoryConfig) -> str:
         return theory.order
@@ -42,88 +80,3 @@ class Dis(Process):
         scheme = ("massless quarks", "FONLL-A", "FONLL-C")[theory.loops]
         corrections = "with" if theory.target_mass else "without"
         return f"{theory.order.upper()}, {scheme}, {corrections} target-mass corrections"
-
-
-@dataclass(frozen=True, eq=False)
-class StructureFunction:
-    """g1, F1 or F2 per nucleon. Each method gives its terms for some rows of the points."""
-
-    name: str
-    points: pd.DataFrame
-    theory: TheoryConfig
-
-    def fonll(self, rows: Array) -> list[Term]:
-        """Massless + massive - asymptotic (arXiv:1001.2312), undamped above each threshold.
-
-        Every piece has distributions with its own number of flavours (arXiv:2408.07383).
-        """
-        if not len(rows):
-            return []
-        active = active_flavours(self._q2[rows], self.theory)
-        terms = [self.massless(rows[active == nf], nf) for nf in (3, 4, 5)]
-        for heavy in (4, 5) if self.theory.loops else ():
-            # Beyond the tables, the massive and asymptotic pieces cancel.
-            matters = (
-                self._ratio(heavy)[rows] < coefficients("F2", self.theory.errata).largest_ratio
-            )
-            light = np.minimum(active, heavy - 1)
-            terms += [self.massive(rows[matters & (light == nf)], nf, heavy) for nf in (3, 4)]
-            counted_twice = self.asymptotic(rows[matters & (active >= heavy)], heavy - 1, heavy)
-            terms.append(replace(counted_twice, weights=-counted_twice.weights))
-        return [term for term in terms if len(term.rows)]
-
-    def massless(self, rows: Array, nf: int) -> Term:
-        struck = (PIDS > 0) * light_quarks(nf)
-        return self._term(rows, nf, struck, lambda c, weights: c.massless(weights, nf))
-
-    def massive(self, rows: Array, nf: int, heavy: int) -> Term:
-        ratio = self._ratio(heavy)[rows]
-        return self._term(
-            rows, nf, np.equal(PIDS, heavy), lambda c, weights: c.massive(weights, ratio)
-        )
-
-    def asymptotic(self, rows: Array, nf: int, heavy: int) -> Term:
-        ratio = self._ratio(heavy)[rows]
-        term = self._term(
-            rows, nf, np.equal(PIDS, heavy), lambda c, weights: c.asymptotic(weights, ratio)
-        )
-        if not self.theory.errata:  # yadism's non-singlet leaves out the last light flavour
-            term.channels[:, 0] *= light_quarks(nf - 1)
-        return term
-
-    def _term(
-        self, rows: Array, nf: int, struck: Array, piece: Callable[[Coefficients, Array], Array]
-    ) -> Term:
-        """`struck` marks the quarks that the photon meets in the singlet and gluon channels."""
-        weights = np.sum(
-            [
-                piece(coefficients(f, self.theory.errata), maps[rows])
-                for f, maps in self._maps.items()
-            ],
-            axis=0,
-        )
-        quarks, charge = light_quarks(nf), struck @ CHARGES**2
-        proton = np.array([quarks * CHARGES**2, quarks * charge, (PIDS == 21) * charge])
-        share = self.points.target.map(PROTON_SHARE).to_numpy(float)[rows, None, None]
-        return Term(
-            rows=rows,
-            beams=(BEAMS[self.name],),
-            q2=self._q2[rows],
-            nf=nf,
-            power=0,
-            weights=weights[: self.theory.loops + 1],
-            channels=share * proton + (1 - share) * proton[:, ISOSPIN_PARTNER],
-        )
-
-    @cached_property
-    def _q2(self) -> Array:
-        return self.points.Q2.to_numpy(float)
-
-    @cached_property
-    def _maps(self) -> dict[str, Array]:
-        return target_mass(
-            self.name, self.points.x.to_numpy(float), self._q2, self.theory.target_mass
-        )
-
-    def _ratio(self, heavy: int) -> Array:
-        return self._q2 / (self.theory.mc, self.theory.mb)[heavy - 4] ** 2

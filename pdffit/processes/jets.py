@@ -25,6 +25,7 @@ def back_to_back(xt: Array, eta1: Array, eta2: Array, measure: Array, nf: int) -
 
 class DoubleSpin(BornAsymmetry):
     beams = ("helicity", "helicity")
+    choices = {"observable": ("A_LL",), "sides": ("same", "opposite", "both")}  # noqa: RUF012
     power = 2
     paper = "NLO matrix elements"
 
@@ -34,6 +35,11 @@ class DoubleSpin(BornAsymmetry):
 
 class Jet(DoubleSpin):
     columns = ("observable", "sqrt_s", "pT", "eta_min", "eta_max")
+    abscissa = "pT"
+
+    def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
+        eta = (points.eta_min + points.eta_max).to_numpy() / 2
+        return self.both_partons(points, eta, 2 * self.scale(points))
 
     def scale(self, points: pd.DataFrame) -> Array:
         return points.pT.to_numpy()
@@ -59,6 +65,13 @@ class Dijet(DoubleSpin):
         "eta_2_max",
         "sides",
     )
+
+    abscissa = "m_jj"
+
+    def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
+        second = (points.eta_2_min + points.eta_2_max) * np.where(points.sides == "opposite", -1, 1)
+        rapidity = (points.eta_1_min + points.eta_1_max + second).to_numpy() / 4
+        return self.both_partons(points, rapidity, self.scale(points))
 
     def scale(self, points: pd.DataFrame) -> Array:
         return points.m_jj.to_numpy()

@@ -12,7 +12,7 @@ from pdffit.qcd.grid import GRID, Array
 
 
 def target_mass(name: str, x: Array, q2: Array, mass: float) -> dict[str, Array]:
-    """g1, F1 or F2 at (x, Q²), as weights (row, node) on the uncorrected 2x g1, F2 and FL."""
+    """g1, g2, F1 or F2 at (x, Q²), as weights (row, node) on the uncorrected 2x g1, F2 and FL."""
     x, mu = x[:, None], mass**2 / q2[:, None]
     r = np.sqrt(1 + 4 * x**2 * mu)
     xi = 2 * x / (1 + r)
@@ -23,6 +23,9 @@ def target_mass(name: str, x: Array, q2: Array, mass: float) -> dict[str, Array]
     if name == "g1":
         integral = (x + xi) / xi * plain + (r**2 - 3) / (2 * r) * logarithmic
         return {"g1": (x / (xi * r**3) * at + (r**2 - 1) / r**4 * integral) / (2 * xi)}
+    if name == "g2":  # at twist two: Wandzura and Wilczek's relation to the corrected g1
+        integral = (x / xi - r**2 + 1) * plain + 3 * (r**2 - 1) / (2 * r) * logarithmic
+        return {"g1": (-x / (xi * r**3) * at + integral / r**4) / (2 * xi)}
     if name == "F2":
         leading = x**2 / (xi**2 * r**3) * at
         return {"F2": leading + 6 * mu * x**3 / r**4 * h2 + 12 * mu**2 * x**4 / r**5 * linear}

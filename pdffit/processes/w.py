@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pdffit.formats.sheet import refuse
 from pdffit.processes.born import BornAsymmetry, Events
 from pdffit.qcd.flavours import CONJUGATE, PARTONS
 from pdffit.qcd.grid import Array, gauss
@@ -19,11 +20,20 @@ class W(BornAsymmetry):
 
     columns = ("observable", "sqrt_s", "charge", "eta", "ET_min", "ET_max")
     beams = ("helicity", "unpolarised")
+    choices = {"observable": ("A_L",)}  # noqa: RUF012
+    abscissa = "eta"
     power = 0
     paper = "NLO matrix elements, with a K-factor at NNLO"
 
     def scale(self, points: pd.DataFrame) -> Array:
         return np.full(len(points), MASS)
+
+    def checked(self, points: pd.DataFrame) -> pd.DataFrame:
+        refuse(points, points.charge.abs() != 1, "charge", "it must be 1 or -1")
+        return super().checked(points)
+
+    def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
+        return self.both_partons(points, points.eta.to_numpy(), MASS)
 
     def events(self, point: Any, nf: int) -> Events:
         """dσ/dη ∝ ∫ dŝ dcosθ (1 ± cosθ)² / ((ŝ - M²)² + M²Γ²), with cosθ = tanh y."""

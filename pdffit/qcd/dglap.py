@@ -47,8 +47,9 @@ class Solution:
         if self.exact:
             if max(a, a0) > EXACT_LIMIT:
                 raise InputError(
-                    f"theory.solution=exact needs αs below {4 * np.pi * EXACT_LIMIT:.1f}, and this "
-                    f"run reaches {4 * np.pi * max(a, a0):.1f}. Use theory.solution=truncated."
+                    f"theory.solution=exact needs αs below {4 * np.pi * EXACT_LIMIT:.1f}, "
+                    "which the lowest "
+                    "scales of this run pass. Use theory.solution=truncated, or raise data.q2_min."
                 )
             solution = left.sum(axis=0) @ np.linalg.inv(u0.sum(axis=0))
         else:

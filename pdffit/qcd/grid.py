@@ -54,6 +54,12 @@ def gauss(edges: ArrayLike, count: int) -> tuple[Array, Array]:
     )
 
 
+def log_gauss(nodes: Array, low: float, high: float) -> tuple[Array, Array]:
+    """Points x and weights for ∫ d ln x, with a panel between each two nodes."""
+    log_x, weights = gauss(np.log(np.unique(np.clip(nodes, low, high))), 4)
+    return np.exp(log_x), weights
+
+
 @dataclass(frozen=True)
 class Grid:
     """Nodes from x_min to 1, between which x f(x) is a polynomial in ln x.
@@ -85,10 +91,10 @@ class Grid:
             lagrange(self.log_x, np.log(np.minimum(x, 1)), self.degree) * np.less(x, 1)[..., None]
         )
 
-    def integral(self, x_min: float) -> Array:
-        """Weights that give ∫ f dx from x_min to 1, from x f on the nodes."""
-        log_x, weights = gauss(np.maximum(self.log_x, np.log(x_min)), self.degree)
-        return weights @ self.at(np.exp(log_x))
+    def integral(self, x_min: float, x_max: float = 1.0, n: float = 1) -> Array:
+        """Weights that give ∫ x^(n-1) f dx, from x f on the nodes."""
+        x, weights = log_gauss(self.x, x_min, x_max)
+        return weights * x ** (n - 1) @ self.at(x)
 
 
 GRID = Grid(4e-7, 52)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pdffit.qcd.flavours import CONJUGATE, PIDS, light_quarks
 from pdffit.qcd.grid import Array
-from pdffit.tables import load_table
+from pdffit.shipped import load_table
 
 _GLUON = (PIDS == 21) * 1.0
 _PLUS = (np.eye(len(PIDS)) + np.eye(len(PIDS))[CONJUGATE]) / 2

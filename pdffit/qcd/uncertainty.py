@@ -32,24 +32,32 @@ class ErrorModel:
             raise ValueError(f"cannot use {members} members of type '{self.kind}'")
         if self._core == "hessian" and members % 2 == 0:
             raise ValueError(f"a Hessian set cannot have {members} members")
-        if self._core != "replicas" and members > 1 and not 0 < self.confidence < 100:
+        if not self.is_replicas and members > 1 and not 0 < self.confidence < 100:
             raise ValueError(f"{self.confidence} is not a confidence level in percent")
 
     def central(self, values: Array) -> Array:
-        others = self._others(values)
-        return others.mean(axis=0) if self._core == "replicas" and len(others) else values[0]
+        others = self.others(values)
+        return others.mean(axis=0) if self.is_replicas and len(others) else values[0]
 
     def error(self, values: Array) -> Array:
         """One standard deviation; zero where the set has too few members to tell."""
-        others = self._others(values)
-        if self._core == "replicas" or len(others) == 0:
+        others = self.others(values)
+        if self.is_replicas or len(others) == 0:
             return others.std(axis=0, ddof=1) if len(others) > 1 else np.zeros_like(values[0])
         shifts = (others[::2] - others[1::2]) / 2 if self._core == "hessian" else others - values[0]
         return np.linalg.norm(shifts, axis=0) / NormalDist().inv_cdf(0.5 + self.confidence / 200)
+
+    def band(self, values: Array) -> tuple[Array, Array]:
+        return self.central(values), self.error(values)
+
+    @property
+    def is_replicas(self) -> bool:
+        return self._core == "replicas"
 
     @property
     def _core(self) -> str:
         return self.kind.partition("+")[0]
 
-    def _others(self, values: Array) -> Array:
+    def others(self, values: Array) -> Array:
+        """The members that stand for the uncertainty."""
         return values[1 : len(values) - 2 * self.kind.count("+")]

@@ -37,7 +37,7 @@ def export_set(
     """Write x f, given at the starting scale with shape (replica, parton, FINE_GRID node)."""
     theory = config.theory
     evolve = evolution(kind, theory, theory.q0, FINE_GRID)
-    edges = [theory.q0, *(m for m in (theory.mc, theory.mb) if m > theory.q0 * (1 + 1e-6)), Q_MAX]
+    edges = [theory.q0, *(m for m in (theory.mc, theory.mb) if m > theory.q0), Q_MAX]
     subgrids, alphas = [], []
     for low, high in pairwise(edges):
         q, nf = q_nodes(low, high), int(evolve.coupling.active(low * high))

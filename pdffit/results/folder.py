@@ -1,9 +1,7 @@
-"""Writing a run folder. summary.json comes last, so a folder that has one is complete."""
+"""Writing a run folder. summary.json marks a finished run, so it comes after all the results."""
 
 import json
 from dataclasses import asdict
-from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,43 +10,48 @@ import yaml
 
 from pdffit.config import Config
 from pdffit.errors import InputError
-from pdffit.formats.files import atomic
-
-
-def check_output(config: Config) -> None:
-    """Refuse an output that holds anything."""
-    if config.output is None:
-        return
-    path = Path(config.output).expanduser()
-    try:
-        taken = path.exists() and (not path.is_dir() or any(path.iterdir()))
-    except OSError as error:
-        raise InputError(f"output={path} cannot be used: {error.strerror}.") from None
-    if taken:
-        raise InputError(
-            f"output={path} already exists, and runs are never overwritten. Choose another."
-        )
+from pdffit.formats.files import atomic, output_folder
+from pdffit.formats.sheet import write_sheet
+from pdffit.paths import user_path
+from pdffit.theory.inputs import SHIPPED
 
 
 def open_run(config: Config) -> Path:
     """Claim the run folder by writing its config, which only one job can do."""
-    stem = f"runs/{config.name}-{datetime.now():%Y%m%d-%H%M%S}"
-    settings = {key: value for key, value in asdict(config).items() if key != "output"}
-    for attempt in count(1):
-        default = stem if attempt == 1 else f"{stem}-{attempt}"
-        folder = Path(default if config.output is None else config.output).expanduser()
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            with (folder / "config.yaml").open("x", encoding="utf-8") as file:
-                yaml.safe_dump(settings, file, sort_keys=False, allow_unicode=True)
-            break
-        except OSError as error:
-            if config.output is not None or not (folder / "config.yaml").is_file():
-                raise InputError(f"output={folder} cannot be created: {error.strerror}.") from None
+    folder = output_folder(config.output, config.name)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / "config.yaml").open("x", encoding="utf-8") as file:
+            yaml.safe_dump(saved_settings(config), file, sort_keys=False, allow_unicode=True)
+    except OSError as error:
+        raise InputError(f"output={folder} cannot be created: {error.strerror}.") from None
     return folder
 
 
+def saved_settings(config: Config) -> dict[str, Any]:
+    """Without the output, and with paths that hold from any folder."""
+
+    def absolute(name: str) -> str:
+        return str(user_path(name).absolute()) if user_path(name).exists() else name
+
+    settings = asdict(config)
+    del settings["output"]
+    settings["extra_data"] = list(map(absolute, config.extra_data))
+    for section, key in [
+        (settings, "pdf"),
+        (settings["data"], "t0"),
+        (settings["theory"], "unpolarised"),
+    ]:
+        if key in section and section[key] not in (*SHIPPED, "auto"):
+            section[key] = absolute(section[key])
+    return settings
+
+
 def close_run(folder: Path, predictions: pd.DataFrame, summary: dict[str, Any]) -> None:
-    predictions.to_csv(folder / "predictions.csv", index=False)
+    write_sheet(predictions, folder / "predictions.csv")
+    write_summary(folder, summary)
+
+
+def write_summary(folder: Path, summary: dict[str, Any]) -> None:
     with atomic(folder / "summary.json") as draft:
         draft.write_text(json.dumps(summary, indent=2) + "\n")

@@ -8,7 +8,6 @@ import pandas as pd
 
 from pdffit.config import Config
 from pdffit.distributions.base import Distribution
-from pdffit.processes import PROCESSES
 from pdffit.qcd.grid import FINE_GRID
 from pdffit.results.export import export_set
 from pdffit.theory.theory import Theory
@@ -56,7 +55,8 @@ def write_members(
 ) -> None:
     config, members = distribution.config, ensemble.members
     accuracy = " ".join(
-        f"{p}: {PROCESSES[p].accuracy(config.theory)}." for p in theory.data.rows("process")
+        f"{name}: {theory.described(rows)['accuracy']}."
+        for name, rows in theory.data.rows("process").items()
     )
     info = {
         "SetDesc": (

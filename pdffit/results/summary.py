@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pdffit.measurements.data import chi2
-from pdffit.processes import PROCESSES
+from pdffit.processes import own_process
 from pdffit.qcd.grid import Array
 from pdffit.theory.theory import Theory
 
@@ -27,22 +27,21 @@ def compare(theory: Theory, central: Array, spread: Array) -> tuple[pd.DataFrame
             "chi2_experimental": float(chi2(residuals[rows], experimental[block])),
         }
 
-    def process(name: str, rows: Array) -> dict[str, Any]:
-        order, accuracy = PROCESSES[name].order, PROCESSES[name].accuracy
-        return quality(rows) | {
-            "order": order(theory.settings),
-            "accuracy": accuracy(theory.settings),
-        }
-
     summary = {
         "format_version": FORMAT_VERSION,
         **quality(np.arange(len(residuals))),
         "mhou": theory.mhou.prescription,
         "unpolarised": theory.unpolarised.name,
-        "processes": {name: process(name, rows) for name, rows in data.rows("process").items()},
+        "processes": {
+            name: quality(rows) | theory.described(rows)
+            for name, rows in data.rows("process").items()
+        },
         "datasets": {name: quality(rows) for name, rows in data.rows("dataset").items()},
     }
-    kinematics = dict.fromkeys(c for name in data.rows("process") for c in PROCESSES[name].columns)
+    present = data.points.dropna(axis="columns", how="all")
+    kinematics = dict.fromkeys(
+        c for s in data.sets if (p := own_process(s)) for c in p.columns if c in present
+    )
     table = data.points[["dataset", "point", "process", *kinematics]].assign(
         data=data.values,
         error=np.sqrt(np.diag(experimental)),

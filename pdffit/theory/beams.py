@@ -25,7 +25,8 @@ class Scales:
 def evolution(kind: str, theory: TheoryConfig, q0: float, grid: Grid = GRID) -> Evolution:
     masses, exact = (theory.mc, theory.mb), theory.solution == "exact"
     coupling = Coupling(theory.loops, theory.alphas, masses, exact)
-    return Evolution(load_kernels(kind, theory.errata), coupling, grid, q0)
+    nf0 = 3 + sum(mass <= q0 for mass in masses)  # at a threshold, sets give the values above it
+    return Evolution(load_kernels(kind, theory.errata), coupling, grid, q0, nf0)
 
 
 class Beam:

@@ -36,9 +36,9 @@ def cached(
 
 @cache
 def _code_and_tables() -> str:
-    layers = [paths.PACKAGE / layer for layer in ("qcd", "processes", "theory")]
+    layers = [paths.PACKAGE / layer for layer in ("qcd", "formats", "processes", "theory")]
     code = [file for layer in layers for file in layer.glob("*.py")]
-    files = sorted([*code, paths.PACKAGE / "tables.py", *paths.DATA.glob("*.npz")])
+    files = sorted([*code, paths.PACKAGE / "shipped.py", *paths.DATA.glob("*.npz")])
     return _digest([file.read_bytes() for file in files])
 
 

@@ -64,7 +64,22 @@ def fk_tables(
 
 
 def _fold_all(terms: Sequence[Term], beams: Mapping[str, Beam], scales: Scales) -> list[FKTable]:
-    return [_fold(term, [beams[kind] for kind in term.beams], scales) for term in terms]
+    """One table for each degree."""
+    tables = [_fold(term, [beams[kind] for kind in term.beams], scales) for term in terms]
+    by_degree = ([table for table in tables if table.degree == degree] for degree in range(3))
+    return [_add(alike) for alike in by_degree if alike]
+
+
+def _add(tables: Sequence[FKTable]) -> FKTable:
+    rows = np.unique(np.concatenate([table.rows for table in tables]))
+    inputs = np.unique(np.concatenate([table.inputs for table in tables]))
+    degree = tables[0].degree
+    total = np.zeros((len(rows), *[len(inputs)] * degree), tables[0].weights.dtype)
+    for table in tables:
+        block = np.ix_(*[np.searchsorted(inputs, table.inputs)] * degree)
+        for row, weights in zip(np.searchsorted(rows, table.rows), table.weights, strict=True):
+            total[(row, *block)] += weights
+    return FKTable(rows, inputs, total)
 
 
 def _fold(term: Term, beams: list[Beam], scales: Scales) -> FKTable:

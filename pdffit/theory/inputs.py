@@ -1,13 +1,17 @@
 """Distributions from elsewhere, at the one scale where we take them over."""
 
+import logging
 from dataclasses import dataclass
 
+from pdffit.config import TheoryConfig
 from pdffit.errors import InputError
 from pdffit.formats.lhapdf import PdfSet, read_set
 from pdffit.formats.sets import locate_set
 from pdffit.qcd.grid import GRID, Array
 from pdffit.qcd.uncertainty import ErrorModel
-from pdffit.tables import load_table
+from pdffit.shipped import load_table
+
+log = logging.getLogger(__name__)
 
 SHIPPED = ("CT18NNLO", "CT18NLO", "NNPDFpol11_100")
 """In data/, at their lowest scale. Of NNPDFpol1.1 there is the central member alone."""
@@ -35,19 +39,62 @@ class InputSet:
         return "unpolarised" if momentum > 0.8 else "helicity"
 
 
-def read_input(key: str, name: str, kind: str, q0: float, shipped: bool = True) -> InputSet:
-    """The set that a config key names, checked to be of the right kind."""
-    if shipped and name in SHIPPED:
-        table = load_table(f"reference_{name}")
-        errors = ErrorModel(str(table["error_type"]), float(table["confidence"]))
-        found = InputSet(name, float(table["q"]), table["xf"].astype(float), errors)
-    else:
-        try:
-            found = InputSet.of(read_set(locate_set(name)), q0)
-        except InputError as error:
-            raise InputError(f"{key}: {error}") from None
+def read_input(key: str, name: str, kind: str, q0: float) -> InputSet:
+    """The reference set that a config key names, checked to be of the right kind."""
+    if name not in SHIPPED:
+        return _of_kind(key, _taken_over(key, _read(key, name), q0), kind)
+    table = load_table(f"reference_{name}")
+    errors = ErrorModel(str(table["error_type"]), float(table["confidence"]))
+    return _of_kind(key, InputSet(name, float(table["q"]), table["xf"].astype(float), errors), kind)
+
+
+def read_compared(name: str, kind: str, theory: TheoryConfig) -> InputSet:
+    """The set that `pdf=` names."""
+    return compared(_read("pdf", name), kind, theory)
+
+
+def compared(pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
+    """A set to compare with data, with a warning if it was fitted with another theory."""
+    found = _of_kind("pdf", _taken_over("pdf", pdf, theory.q0), kind)
+    ours = {
+        "OrderQCD": theory.loops,
+        "AlphaS_MZ": theory.alphas,
+        "MCharm": theory.mc,
+        "MBottom": theory.mb,
+    }
+    theirs = {key: pdf.info[key] for key in ours if isinstance(pdf.info.get(key), int | float)}
+    if differences := [
+        f"{key} {value:g}, not {ours[key]:g}"
+        for key, value in theirs.items()
+        if abs(value - ours[key]) > 1e-4
+    ]:
+        log.warning(
+            "%s has another theory than the one that evolves it here: %s. For a run, "
+            "config=RUN takes its own.",
+            pdf.name,
+            "; ".join(differences),
+        )
+    return found
+
+
+def _read(key: str, name: str) -> PdfSet:
+    try:
+        return read_set(locate_set(name))
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def _taken_over(key: str, pdf: PdfSet, q0: float) -> InputSet:
+    if not pdf.is_proton:
+        raise InputError(
+            f"{key}={pdf.name} is a set for the particle {pdf.info['Particle']}, not the proton."
+        )
+    return InputSet.of(pdf, q0)
+
+
+def _of_kind(key: str, found: InputSet, kind: str) -> InputSet:
     if found.kind != kind:
         raise InputError(
-            f"{key}={name} must hold {kind} PDFs, but its momentum sum says that it does not."
+            f"{key}={found.name} must hold {kind} PDFs, but its momentum sum says that it does not."
         )
     return found

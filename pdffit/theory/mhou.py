@@ -25,7 +25,8 @@ def theory_covariance(
         born: Whether a point is a Born-level asymmetry. There μR cancels, so the 3-point
             prescription takes the uncompensated variation of μF as the process's own.
     """
-    same = process[:, None] == process
+    label = np.unique(process, return_inverse=True)[1]
+    same = label[:, None] == label
 
     def independent(up: Array, down: Array) -> Array:
         """The mean of δδ' when each process draws its own variation."""

@@ -2,34 +2,55 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from pdffit.config import DataConfig
+from pdffit.config import Config, DataConfig
 from pdffit.errors import InputError
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.data import Data
-from pdffit.processes import PROCESSES
+from pdffit.measurements.dataset import MAX_POINTS, DataSet
+from pdffit.processes import own_process
+from pdffit.userdata import read_extra
 
 log = logging.getLogger(__name__)
 
 
-def select_data(config: DataConfig) -> Data:
-    if repeated := [name for name, count in Counter(config.sets).items() if count > 1]:
-        raise InputError(f"data.sets names {repeated[0]} twice.")
-    for pattern in config.exclude:
-        if not any(fnmatchcase(name, pattern) for name in catalogue()):
+def select_data(config: Config) -> Data:
+    """data.sets and extra_data, less data.exclude. A card for a named set takes its place."""
+    extra = [dataset for entry in config.extra_data for dataset in read_extra(entry)]
+    if (size := sum(len(s) for s in extra if s.name not in catalogue())) > MAX_POINTS:
+        raise InputError(f"extra_data has {size} points in all; the limit is {MAX_POINTS}.")
+    for key, names in {
+        "data.sets": config.data.sets,
+        "extra_data": [s.name for s in extra],
+    }.items():
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise InputError(f"{key} names the set {repeated[0]} twice.")
+    sets = {name: load_dataset(name) for name in config.data.sets} | {s.name: s for s in extra}
+    for pattern in config.data.exclude:
+        if not any(fnmatchcase(name, pattern) for name in [*catalogue(), *sets]):
             raise InputError(f"data.exclude: '{pattern}' matches no data set. See `pdffit list`.")
-    names = [n for n in config.sets if not any(fnmatchcase(n, p) for p in config.exclude)]
-    if not names:
+        sets = {name: s for name, s in sets.items() if not fnmatchcase(name, pattern)}
+    if not sets:
         raise InputError("data.sets, less data.exclude, is empty. `pdffit list` shows the sets.")
+    return after_cuts(list(sets.values()), config.data)
 
-    sets = [
-        s.select(PROCESSES[s.process].passes(s.kinematics, config))
-        for s in map(load_dataset, names)
-    ]
+
+def after_cuts(sets: Sequence[DataSet], config: DataConfig) -> Data:
+    kept = [s.select(p.passes(s.kinematics, config)) if (p := own_process(s)) else s for s in sets]
     cuts = f"data.q2_min={config.q2_min:g} and data.w2_min={config.w2_min:g}"
-    if not any(sets):
+    if not any(kept):
         raise InputError(f"The cuts {cuts} leave no data points.")
-    if emptied := [dataset.name for dataset in sets if not dataset]:
+    if emptied := [dataset.name for dataset in kept if not dataset]:
         log.warning("The cuts %s leave nothing of %s.", cuts, ", ".join(emptied))
-    return Data([dataset for dataset in sets if dataset])
+    for before, after in zip(sets, kept, strict=True):
+        if 0 < len(after) < len(before) and before.name not in catalogue():
+            log.warning(
+                "The cuts %s leave %d of the %d points of %s.",
+                cuts,
+                len(after),
+                len(before),
+                before.name,
+            )
+    return Data([dataset for dataset in kept if dataset])

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from pdffit.config import Config
 from pdffit.distributions.base import Distribution
+from pdffit.errors import InputError
 from pdffit.measurements.replicas import pseudodata, split
 from pdffit.model.compression import LowRank, compress, smooth_prior
 from pdffit.model.constraints import Constraint
@@ -41,12 +43,20 @@ class Problem:
         cls, config: Config, distribution: Distribution, theory: Theory, tables: Sequence[FKTable]
     ) -> "Problem":
         data = theory.data
+        for table in (table for table in tables if table.degree == 0):
+            raise InputError(
+                f"{data.points.dataset[table.rows[0]]} does not depend on the {theory.kind} "
+                "PDFs, so it "
+                "cannot be fitted. `pdffit predict` can compare it with theory.unpolarised."
+            )
         covariance = data.covariance(theory.t0) + theory.covariance
         root = data.cholesky(covariance)
         prior = smooth_prior([config.model.exponents[name] for name in distribution.basis])
         rotation = np.kron(distribution.to_partons, np.eye(GRID.size))
         low_rank = compress(tables, rotation, prior, root, config.training.compression)
-        whitened = np.linalg.solve(root, np.column_stack([low_rank.loadings, data.values]))
+        whitened = solve_triangular(
+            root, np.column_stack([low_rank.loadings, data.values]), lower=True
+        )
         return cls(
             config=config,
             basis=distribution.basis,

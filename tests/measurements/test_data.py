@@ -35,13 +35,13 @@ def dataset(name, values, errors, correlations, multiplicative=False):
     ],
 )
 def test_points_after_cuts(experiment, expected):
-    data = select_data(load_config(experiment).data)
+    data = select_data(load_config(experiment))
     assert {name: len(rows) for name, rows in data.rows("process").items()} == expected
     data.cholesky(data.covariance())
 
 
 def test_points_keep_their_row_in_the_source():
-    data = select_data(load_config(settings={"data.sets": ["SMCSX_NC_17GEV_MUP_G1F1RATIO"]}).data)
+    data = select_data(load_config(settings={"data.sets": ["SMCSX_NC_17GEV_MUP_G1F1RATIO"]}))
     assert data.points.point.tolist() == list(range(7, 15))
 
 

@@ -13,7 +13,7 @@ from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import FINE_GRID, GRID
 from pdffit.qcd.kernels import load_kernels
 from pdffit.qcd.mellin import CONTOUR
-from pdffit.tables import load_table
+from pdffit.shipped import load_table
 from tests import toys
 from tests.peers import STORED, our_evolution
 

@@ -25,7 +25,7 @@ from tests.toys import helicity
 
 def theory_of(experiment="nnlo_mhou", **settings):
     config = load_config(experiment, settings)
-    return Theory(config, select_data(config.data), "helicity")
+    return Theory(config, select_data(config), "helicity")
 
 
 def test_tables_agree_with_evolving_first(small):

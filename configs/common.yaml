@@ -1,5 +1,5 @@
+# What every command with an experiment takes.
 defaults:
-  - schema
   - data: nnpdfpol20
   - theory: nnpdfpol20
   - mhou: seven_point
@@ -16,7 +16,7 @@ first_replica: 1
 seed: 0
 device: auto
 workers: null  # training processes; null gives each core one
-pdf: null  # the set that `pdffit predict` compares with the data
+extra_data: []  # your own data files, added to data.sets
 
 # Hydra itself writes nothing, except the list of a sweep's jobs.
 hydra:

@@ -1,0 +1,4 @@
+defaults:
+  - tables_schema
+  - common
+  - _self_

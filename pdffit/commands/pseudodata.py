@@ -1,0 +1,60 @@
+"""`pdffit pseudodata`: what an experiment would measure, if a set were true."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from pdffit.config import PseudodataConfig, require
+from pdffit.display import say
+from pdffit.distributions import kind_of
+from pdffit.errors import InputError
+from pdffit.formats.files import atomic
+from pdffit.formats.sheet import write_sheet
+from pdffit.measurements.catalogue import catalogue, load_dataset
+from pdffit.measurements.data import Data
+from pdffit.measurements.dataset import UNCORRELATED
+from pdffit.measurements.replicas import projection_noise
+from pdffit.paths import user_path
+from pdffit.processes import own_process
+from pdffit.theory.inputs import read_compared
+from pdffit.theory.selection import after_cuts
+from pdffit.theory.theory import Theory
+from pdffit.userdata import read_extra
+from pdffit.userdata.columns import to_columns
+
+
+def run(config: PseudodataConfig) -> Path:
+    require(config.output is not None, "output", None, "the CSV file to write")
+    output = user_path(str(config.output))
+    if output.exists():
+        raise InputError(
+            f"output={output} already exists, and is never overwritten. Choose another."
+        )
+    named = config.template in catalogue()
+    sets = [load_dataset(config.template)] if named else read_extra(config.template, template=True)
+    one_of_ours = len(sets) == 1 and own_process(sets[0]) is not None
+    require(one_of_ours, "template", config.template, "one data set, with its kinematics")
+
+    theory = Theory(config, after_cuts(sets, config.data), kind_of(config))
+    pdf = read_compared(config.pdf, theory.kind, config.theory)
+    dataset = theory.data.sets[0].with_values(pdf.errors.central(theory.predict(pdf)))
+    if config.noise:
+        data = Data([dataset])
+        noisy = dataset.values + data.cholesky(data.covariance()) @ projection_noise(
+            config.seed, dataset.name, len(dataset)
+        )
+        # A normalisation stays the same share of the value; the other errors stay as they are.
+        follows = dataset.multiplicative & (dataset.correlations != UNCORRELATED)
+        dataset = replace(
+            dataset,
+            values=noisy,
+            errors=np.where(follows, dataset.errors_at(noisy), dataset.errors),
+        )
+    with atomic(output) as draft:
+        write_sheet(to_columns(dataset), draft)
+    say(
+        f"Wrote {len(dataset)} points from {pdf.name}, {'with' if config.noise else 'without'} "
+        f"noise, to {output}."
+    )
+    return output

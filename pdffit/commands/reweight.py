@@ -1,0 +1,87 @@
+"""`pdffit reweight`: what new data would do to a set, without a refit."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pdffit.compose import load_config
+from pdffit.config import require
+from pdffit.display import say
+from pdffit.distributions import kind_of
+from pdffit.ensembles.reweighting import effective_replicas, unweight, weights
+from pdffit.errors import FitError, InputError
+from pdffit.formats.files import check_new
+from pdffit.measurements.data import chi2
+from pdffit.paths import user_path
+from pdffit.results.derived import read_replicas, write_derived
+from pdffit.results.pdf import PDF
+from pdffit.results.run import Run
+from pdffit.theory.inputs import compared
+from pdffit.theory.selection import select_data
+from pdffit.theory.theory import Theory
+
+FEWEST = 10
+"""Fewer effective replicas cannot stand for a distribution."""
+
+
+def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
+    """The theory is that of the run, or for another set that of `experiment`."""
+    settings = {
+        "data.sets": [],
+        "data.exclude": [],
+        "extra_data": [],
+        "name": "reweighted",
+        **given,
+    }
+    experiment = settings.pop("experiment", None)
+    fitted = len(sources) == 1 and (user_path(sources[0]) / "config.yaml").is_file()
+    if fitted and not experiment:
+        settings.setdefault("config", sources[0])
+    config = load_config(experiment, settings)
+    require(bool(config.extra_data or config.data.sets), "extra_data", [], "the new data")
+    check_new(config.output)
+    data = select_data(config)
+    for name in data.rows("dataset") if fitted else ():
+        if name in Run(sources[0]).summary["datasets"]:
+            raise InputError(f"{sources[0]} was fitted to {name} already, which would count twice.")
+
+    pdf = read_replicas(sources)
+    theory = Theory(config, data, kind_of(config))
+    values = pdf.errors.others(theory.predict(compared(pdf, theory.kind, config.theory)))
+    covariance = data.covariance(values.mean(axis=0)) + theory.covariance
+    data.cholesky(covariance)
+    weight = weights(len(data.values) * chi2(values - data.values, covariance))
+    effective = effective_replicas(weight)
+    if effective < FEWEST:
+        raise FitError(
+            f"Only {effective:.1f} of the {len(weight)} replicas remain effective, so these "
+            "data are too "
+            "strong for reweighting. Fit them instead: pdffit fit extra_data=[...]"
+        )
+    before, after = chi2(
+        np.array([values.mean(axis=0), weight @ values]) - data.values, covariance
+    ).tolist()
+    summary = {
+        "method": "Reweighted",
+        "points": len(data.values),
+        "chi2_before": before,
+        "chi2_after": after,
+        "effective_replicas": effective,
+        "weights": weight.tolist(),
+    }
+    chosen = unweight(weight, len(weight))
+    name = config.name if "name" in given else f"{pdf.name}_reweighted"
+    folder = write_derived(
+        config.output,
+        name,
+        pdf,
+        lambda xf: xf[chosen],
+        [pdf.headers[k + 1] for k in chosen],
+        summary,
+    )
+    say(
+        f"chi2/N of the new data goes from {before:.3f} to {after:.3f}, with {effective:.1f} "
+        f"of {len(weight)} replicas effective. Wrote {folder}."
+    )
+    return PDF(folder)

@@ -1,0 +1,1 @@
+"""Tools on ensembles of replicas: compression, Hessian conversion and reweighting."""

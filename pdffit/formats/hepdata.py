@@ -1,0 +1,120 @@
+"""HEPData's tables, in YAML and in CSV, as frames of text."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pdffit.errors import InputError, suggestion
+from pdffit.formats.files import read_text, read_yaml
+from pdffit.formats.sheet import WHERE, cell_frame, csv_rows
+
+_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
+
+
+def is_hepdata_csv(path: Path) -> bool:
+    return read_text(path).lstrip('"').startswith("#:")
+
+
+def read_hepdata(path: Path, value: str) -> pd.DataFrame:
+    """The rows of one dependent variable, from every block that has it.
+
+    The columns are the independent variables (with NAME LOW and NAME HIGH), the qualifiers, the
+    variable itself, and "LABEL +" and "LABEL -" for each error. Names lose their units.
+    """
+    try:
+        blocks = list(_csv_blocks(path) if is_hepdata_csv(path) else _yaml_blocks(path))
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(
+            f"{path} is not a HEPData table ({type(error).__name__}: {error})."
+        ) from None
+    chosen = [frame for name, frame in blocks if name.lower() == value.lower()]
+    if not chosen:
+        names = dict.fromkeys(name for name, _ in blocks)
+        raise InputError(
+            f"{path} has no variable '{value}'. It has "
+            f"{', '.join(names)}.{suggestion(value, names)}"
+        )
+    return pd.concat(chosen, ignore_index=True).fillna("")
+
+
+def centre(cell: str) -> str:
+    """The middle of a range, and any other cell as it is.
+
+    >>> centre("1 TO 2"), centre("-1.0-2.5"), centre("1e-3")
+    ('1.5', '0.75', '1e-3')
+    """
+    ends = re.fullmatch(rf"({_NUMBER})\s*(?:TO|to|-)\s*({_NUMBER})", cell)
+    return str((float(ends[1]) + float(ends[2])) / 2) if ends else cell
+
+
+def _yaml_blocks(path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
+    table = read_yaml(path)
+    for dependent in table["dependent_variables"]:
+        name = str(dependent["header"]["name"]).strip()
+        rows = [{WHERE: f"{path}, point {k + 1}"} for k in range(len(dependent["values"]))]
+        for row, entry in zip(rows, dependent["values"], strict=True):
+            row |= {
+                str(q["name"]).strip(): str(q["value"]) for q in dependent.get("qualifiers") or ()
+            }
+            row |= {name: str(entry["value"]), **_yaml_errors(entry.get("errors") or [])}
+        for variable in table["independent_variables"]:
+            label = str(variable["header"]["name"]).strip()
+            for row, entry in zip(rows, variable["values"], strict=True):
+                low, high = str(entry.get("low", "")), str(entry.get("high", ""))
+                row |= {
+                    label: str(entry.get("value", f"{low} TO {high}")),
+                    f"{label} LOW": low,
+                    f"{label} HIGH": high,
+                }
+        yield name, pd.DataFrame(rows, dtype=object)
+
+
+def _yaml_errors(errors: list[dict[str, Any]]) -> dict[str, str]:
+    cells: dict[str, str] = {}
+    for label, error in zip(
+        _distinct([str(e.get("label", "error")) for e in errors]), errors, strict=True
+    ):
+        if "asymerror" in error:
+            plus, minus = (str(error["asymerror"][side]) for side in ("plus", "minus"))
+        else:
+            plus = str(error["symerror"]).lstrip("+")
+            minus = f"-{plus}".removeprefix("--") if plus else ""
+        cells |= {f"{label} +": plus, f"{label} -": minus}
+    return cells
+
+
+def _csv_blocks(path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each block is its qualifiers, as "#:" rows, then a header and the points."""
+    rows = [(line, cells) for line, cells in csv_rows(read_text(path), ",", path) if any(cells)]
+    qualifiers: dict[str, str] = {}
+    for is_comment, group in groupby(rows, lambda row: row[1][0].startswith("#:")):
+        if is_comment:
+            filled = ([cell for cell in cells if cell] for _, cells in group)
+            qualifiers = {_no_units(cells[0][2:]): cells[-1] for cells in filled if cells[1:]}
+            continue
+        (_, header), *points = group
+        names = [_no_units(name) for name in header if name]
+        first_error = next((k for k, name in enumerate(names) if name.endswith(" +")), len(names))
+        labels = _distinct([name[:-2] for name in names[first_error::2]])
+        names[first_error:] = [f"{label} {side}" for label in labels for side in "+-"]
+        frame = cell_frame(path, names, points)
+        yield (
+            names[first_error - 1],
+            frame.assign(**{k: v for k, v in qualifiers.items() if k not in names}),
+        )
+
+
+def _no_units(name: str) -> str:
+    return re.sub(r"\s*\[[^]]*\](?=( LOW| HIGH)?$)", "", name).strip()
+
+
+def _distinct(labels: list[str]) -> list[str]:
+    """A label's second use gets _2, and so on."""
+    uses = [labels[: k + 1].count(label) for k, label in enumerate(labels)]
+    return [label if n == 1 else f"{label}_{n}" for label, n in zip(labels, uses, strict=True)]

@@ -1,0 +1,111 @@
+"""CSV as people save it, and CSV that a spreadsheet opens safely."""
+
+import csv
+import io
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pdffit.errors import InputError
+from pdffit.formats.files import read_text
+from pdffit.qcd.grid import Array
+
+WHERE = "where"
+"""The column that says, for messages, which file and row each row came from."""
+_FORMULA = r"[=+\-@\t\r']"
+
+
+def read_sheet(path: Path, markers: Collection[str]) -> pd.DataFrame:
+    """The cells, as text, below the first row that has one of the marker columns.
+
+    That row sets the separator. Titles above it, empty rows and # comments are passed over.
+    """
+    text = read_text(path)
+    for separator in ",;\t| ":
+        rows = csv_rows(text, separator, path)
+        headers = [
+            k for k, (_, cells) in enumerate(rows) if set(markers) & set(map(str.lower, cells))
+        ]
+        if headers := [k for k in headers if sum(map(bool, rows[k][1])) > 1]:
+            break
+    else:
+        raise InputError(f"{path} has no header row with a column '{min(markers)}'.")
+    names = [name.lstrip("# ") for name in rows[headers[0]][1]]
+    body = [(n, cells) for n, cells in rows[headers[0] + 1 :] if any(cells) and cells[0][:1] != "#"]
+    frame = cell_frame(path, names, [(n, cells) for n, cells in body if cells != names])
+    if separator != "," and frame.drop(columns=WHERE).map(
+        lambda cell: bool(re.match(r"[-+−]?0,\d", cell))
+    ).any(axis=None):
+        frame = frame.map(
+            lambda cell: (
+                _from_decimal_comma(cell) if re.fullmatch(r"[-+−\d.,eE% ]+", cell) else cell
+            )
+        )
+    return frame
+
+
+def _from_decimal_comma(cell: str) -> str:
+    """Beside decimal commas a point may group thousands, so it is kept from being a number."""
+    return f"{cell} (among decimal commas)" if "." in cell else cell.replace(",", ".")
+
+
+def csv_rows(text: str, separator: str, path: Path) -> list[tuple[int, list[str]]]:
+    """Each row's line number, from 1, and its stripped cells."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        return [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise InputError(f"{path}, row {reader.line_num}: {error}.") from None
+
+
+def cell_frame(path: Path, names: list[str], rows: list[tuple[int, list[str]]]) -> pd.DataFrame:
+    width = max(k + 1 for k, name in enumerate(names) if name)
+    for line, cells in rows:
+        if any(cells[width:]):
+            raise InputError(f"{path}, row {line} has more cells than the header has names.")
+    cells_by_row = [(cells + [""] * width)[:width] for _, cells in rows]
+    frame = pd.DataFrame(cells_by_row, columns=names[:width], dtype=object)
+    frame.insert(0, WHERE, [f"{path}, row {line}" for line, _ in rows], allow_duplicates=True)
+    return frame
+
+
+def refuse(frame: pd.DataFrame, bad: Array | pd.Series, column: str, problem: str) -> None:
+    """Raise for the first bad row, quoting its cell."""
+    for row in np.flatnonzero(bad)[:1]:
+        cell = frame[column].iloc[row]
+        shown = "empty" if pd.isna(cell) or cell == "" else f"'{cell}'"
+        raise InputError(f"{frame[WHERE].iloc[row]}: {column} is {shown}, but {problem}.")
+
+
+def numbers(
+    frame: pd.DataFrame, column: str, blank: float | None = None, suffix: str = ""
+) -> Array:
+    """A column as finite numbers. Empty cells are refused, unless `blank` stands for them."""
+    text = (
+        frame[column]
+        .fillna("")
+        .astype(str)
+        .str.replace("−", "-")
+        .str.removesuffix(suffix)
+        .str.strip()
+    )
+    values = pd.to_numeric(text, errors="coerce").to_numpy(float)
+    allowed = (text == "").to_numpy() & (blank is not None)
+    refuse(frame, ~np.isfinite(values) & ~allowed, column, "it must be a finite number")
+    return np.where(allowed, blank or 0.0, values)
+
+
+def write_sheet(table: pd.DataFrame, path: Path) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    table.replace(f"^({_FORMULA})", r"'\1", regex=True).to_csv(path, index=False)
+
+
+def read_written(path: Path, text_columns: Collection[str] = ()) -> pd.DataFrame:
+    """What `write_sheet` was given."""
+    table = pd.read_csv(
+        path, dtype=dict.fromkeys(text_columns, str), keep_default_na=False, na_values=[""]
+    )
+    return table.replace("^'", "", regex=True)

@@ -1,0 +1,69 @@
+"""Running a command whose settings Hydra composes: once, or as a sweep through its launchers."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from itertools import product
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from pdffit.compose import checked, composed, prepare, readable_errors
+from pdffit.errors import PdffitError
+from pdffit.formats.files import check_new
+from pdffit.paths import CONFIGS
+
+SWEEP = {"-m", "--multirun", "hydra.mode=MULTIRUN"}
+
+
+def launch(command: str, arguments: Sequence[str]) -> None:
+    sweep = bool(SWEEP & set(arguments))
+    prepared = prepare(arguments, command, sweep)
+    if not sweep and not any(argument.startswith("-") for argument in arguments):
+        config = composed(command, prepared)
+        import_module(f"pdffit.commands.{command}").run(config)
+        return
+
+    settings = [
+        argument for argument in prepared if "=" in argument and not argument.startswith("-")
+    ]
+    if sweep:
+        _check_sweep(command, settings)
+    failures = []
+
+    @hydra.main(str(CONFIGS), command, version_base="1.3")
+    def job(raw: DictConfig) -> None:
+        try:
+            config = checked(command, raw)
+            if HydraConfig.get().mode == RunMode.MULTIRUN:
+                config.output = HydraConfig.get().runtime.output_dir
+            import_module(f"pdffit.commands.{command}").run(config)
+        except PdffitError as error:  # the other jobs go on
+            print(f"pdffit: {error}", file=sys.stderr)
+            failures.append(error)
+
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, to be put in one line
+    # Hydra takes its flags only before or after all settings.
+    sys.argv = [f"pdffit {command}", *(a for a in prepared if a not in settings), *settings]
+    with readable_errors(command):
+        job()
+    if failures:
+        sys.exit(1)
+
+
+def _check_sweep(command: str, settings: list[str]) -> None:
+    """Check every job before the first one starts."""
+    with readable_errors(command):
+        overrides = OverridesParser.create().parse_overrides(settings)
+        choices = [
+            [f"{o.get_key_element()}={value}" for value in o.sweep_string_iterator()]
+            if o.is_sweep_override()
+            else [text]
+            for o, text in zip(overrides, settings, strict=True)
+        ]
+    for job in product(*choices):
+        check_new(composed(command, job).output)

@@ -1,0 +1,140 @@
+"""The sections of a report that any set has."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from pdffit.distributions.helicity import BASIS
+from pdffit.pages.page import Picture, Section, Table
+from pdffit.plots.panels import Curve, panels, symbol
+from pdffit.qcd.grid import Array
+from pdffit.results.pdf import LIGHT, PDF
+
+Sets = Mapping[str, PDF]
+Band = tuple[Array, Array]
+RANGES = ((0.001, 1.0), (0.02, 0.5), (0.05, 1.0))
+SPIN = {"Δg": {"g": 1.0}, "½ΔΣ": {"Sigma": 0.5}, "Δg + ½ΔΣ": {"g": 1.0, "Sigma": 0.5}}
+QUARKS = {"Δu⁺": {"u+": 1.0}, "Δd⁺": {"d+": 1.0}, "Δs⁺": {"s+": 1.0}}
+
+
+def sections(sets: Sets, q: float) -> Iterator[Section]:
+    x = np.geomspace(max(1e-3, *(pdf.set.x_min for pdf in sets.values())), 1, 150)
+    polarised = {name: pdf for name, pdf in sets.items() if pdf.is_polarised}
+    yield Section("Distributions", _bands(sets, x, q, len(polarised) == len(sets)))
+    if len(sets) > 1:
+        text = (
+            f"Each set against {next(iter(sets))}. Hessian errors are scaled from their "
+            "confidence level."
+        )
+        yield Section(
+            "Ratios and distances",
+            _comparison(sets, x[x < 0.8], q, len(polarised) == len(sets)),
+            text,
+        )
+    if polarised:
+        text = "What quarks and gluons above a given x add to the proton's spin of ½."
+        yield Section("Spin", _spin(polarised, q), text)
+
+
+def _bands(sets: Sets, x: Array, q: float, polarised: bool) -> Iterator[Picture]:
+    lowest = max(pdf.set.q_range[0] for pdf in sets.values())
+    for name, flavours, scale, caption in [
+        ("flavour_basis", LIGHT, q, "The flavour basis."),
+        ("fit_basis", BASIS, lowest, "The basis of the fit, at the lowest scale."),
+    ]:
+        curves = {
+            f"$x\\,{symbol(f, polarised)}$": [
+                Curve(n, x, *pdf.band(f, x, scale)) for n, pdf in sets.items()
+            ]
+            for f in flavours
+        }
+        yield Picture(name, panels(curves, f"Q = {scale:g} GeV"), caption)
+
+
+def _comparison(sets: Sets, x: Array, q: float, polarised: bool) -> Iterator[Picture]:
+    bands = {f: {name: pdf.band(f, x, q) for name, pdf in sets.items()} for f in LIGHT}
+
+    def against_first(
+        label: str, compare: Callable[[Band, Band], Sequence[Array]]
+    ) -> dict[str, list[Curve]]:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return {
+                f"${symbol(f, polarised)}$ {label}": [
+                    Curve(n, x, *compare(band, next(iter(by_set.values()))))
+                    for n, band in by_set.items()
+                ]
+                for f, by_set in bands.items()
+            }
+
+    def ratio(band: Band, first: Band) -> Band:
+        # A gap where the first set changes sign.
+        divisor = np.where(
+            np.diff(np.sign(first[0]), prepend=np.sign(first[0][0])), np.nan, first[0]
+        )
+        return band[0] / divisor, band[1] / abs(divisor)
+
+    title = f"Q = {q:g} GeV"
+    figure = panels(
+        against_first("ratio", ratio),
+        title,
+        y_range=(-1, 3) if polarised else (0.5, 1.5),
+        marks=[[1]],
+    )
+    yield Picture(
+        "ratios",
+        figure,
+        "Ratios to the first set's central value. They diverge where that crosses zero.",
+    )
+    distances = against_first("distance", lambda a, b: [abs(a[0] - b[0]) / np.hypot(a[1], b[1])])
+    yield Picture(
+        "distances",
+        panels(distances, title, marks=[[1]]),
+        "The difference of the central values, over the two errors added in quadrature.",
+    )
+    errors = against_first("error ratio", lambda a, b: [a[1] / b[1]])
+    yield Picture(
+        "errors",
+        panels(errors, title, y_range=(0, 2), marks=[[1]]),
+        "Errors over those of the first set.",
+    )
+
+
+def _spin(sets: Sets, q: float) -> Iterator[Picture | Table]:
+    def moments(pdf: PDF, weights: Mapping[str, float], lows: Array, high: float = 1) -> Band:
+        values = np.sum(
+            [w * pdf.member_moments(f, lows, high, 1, q) for f, w in weights.items()], axis=0
+        )
+        return pdf.set.errors.band(values)
+
+    lows = np.geomspace(max(5e-4, *(pdf.set.x_min for pdf in sets.values())), 0.9, 70)
+    figures: list[tuple[str, Mapping[str, Mapping[str, float]], list[list[float]], str]] = [
+        (
+            "spin_budget",
+            SPIN,
+            [[0], [0], [0, 0.5]],
+            "The spin budget. What is missing to ½ is orbital, or lies at smaller x.",
+        ),
+        ("quark_moments", QUARKS, [[0]], "The first moment of each quark flavour."),
+    ]
+    for name, sums, marks, caption in figures:
+        curves = {
+            f"∫ {label} dx": [Curve(n, lows, *moments(pdf, w, lows)) for n, pdf in sets.items()]
+            for label, w in sums.items()
+        }
+        yield Picture(
+            name, panels(curves, f"Q = {q:g} GeV", r"$x_\mathrm{min}$", marks=marks), caption
+        )
+
+    def cell(pdf: PDF, weights: Mapping[str, float], low: float, high: float) -> str:
+        (value,), (error,) = moments(pdf, weights, np.array([max(low, pdf.set.x_min)]), high)
+        return f"{value:.3f} ± {error:.3f}".replace("-", "−")
+
+    rows = {
+        f"{low:g} to {high:g}" + f", {name}" * (len(sets) > 1): {
+            label: cell(pdf, w, low, high) for label, w in (SPIN | QUARKS).items()
+        }
+        for low, high in RANGES
+        for name, pdf in sets.items()
+    }
+    yield Table(pd.DataFrame(rows).T.rename_axis("x"), f"Truncated first moments at Q = {q:g} GeV.")

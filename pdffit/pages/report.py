@@ -1,0 +1,39 @@
+"""The report on one run, or on several runs and sets side by side."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.metadata import version
+
+from pdffit.pages import distributions, measurements, method
+from pdffit.pages.page import Page, Section
+from pdffit.results.pdf import PDF
+from pdffit.results.run import Fit, Run
+
+
+def report(sources: Sequence[Run | PDF], q: float = 10.0) -> Page:
+    named = dict(zip(_labels(sources), sources, strict=True))
+    verdicts = {name: fit.verdict for name, fit in named.items() if isinstance(fit, Fit)}
+    subtitle = f"Made by pdffit {version('pdffit')}. Bands are one standard deviation."
+    return Page(" · ".join(named), subtitle, list(_sections(named, q)), verdicts)
+
+
+def _sections(sources: Mapping[str, Run | PDF], q: float) -> Iterator[Section]:
+    """Those that the sources have the content for. The method is that of the first fit."""
+    runs = {name: run for name, run in sources.items() if isinstance(run, Run)}
+    sets = {name: pdf for name, pdf in sources.items() if isinstance(pdf, PDF)}
+    if sets:
+        yield from distributions.sections(sets, q)
+    if runs:
+        yield from measurements.sections(runs)
+    for name, fit in sets.items():
+        if isinstance(fit, Fit):
+            yield from method.sections(fit, f" ({name})" if len(sources) > 1 else "")
+            break
+
+
+def _labels(sources: Sequence[Run | PDF]) -> list[str]:
+    """The sets' names; where those repeat, the folders'; and numbers if those do too."""
+    names = [s.set.name if isinstance(s, PDF) else s.summary["pdf"] for s in sources]
+    for labels in (names, [source.folder.name for source in sources]):
+        if len(set(labels)) == len(labels):
+            return labels
+    return [f"{name} ({number})" for number, name in enumerate(names, 1)]

@@ -1,0 +1,118 @@
+"""Theory from elsewhere: PineAPPL FK tables and grids."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pdffit.config import ORDERS, TheoryConfig
+from pdffit.errors import InputError
+from pdffit.formats.pineappl import Pineappl, read_pineappl
+from pdffit.processes.base import Process, Ratio, Term, active_flavours
+from pdffit.qcd.grid import Array
+
+
+@dataclass(frozen=True, eq=False)
+class External(Process):
+    """k_factors × numerator / denominator. The bins of several files follow one another.
+
+    Our evolution takes the distributions to each scale in the files.
+
+    Attributes:
+        k_factors: One for each row of the data set before cuts.
+        declared_order: That of an FK table, which cannot be read from it.
+    """
+
+    name: str
+    numerator: tuple[Path, ...]
+    denominator: tuple[Path, ...]
+    k_factors: Array
+    declared_order: str | None
+
+    columns = ("point",)
+
+    def __post_init__(self) -> None:
+        for tables in filter(None, self._tables):
+            if (bins := sum(table.bins for table in tables)) != len(self.k_factors):
+                raise InputError(
+                    f"{self.name} has {len(self.k_factors)} points, but its PineAPPL tables "
+                    f"have {bins} bins."
+                )
+        if any("helicity" in table.beams for table in self._tables[1]):
+            raise InputError(f"The denominator of {self.name} must be unpolarised.")
+
+    @cached_property
+    def _tables(self) -> list[list[Pineappl]]:
+        return [list(map(read_pineappl, side)) for side in (self.numerator, self.denominator)]
+
+    @property
+    def has_scales(self) -> bool:
+        return not any(table.is_fk_table for side in self._tables for table in side)
+
+    def content(self) -> list[str | bytes]:
+        files = [path.read_bytes() for path in (*self.numerator, *self.denominator)]
+        return [str(len(self.numerator)), *files, self.k_factors.tobytes()]
+
+    def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
+        ratio, source_rows = Ratio([], []), points.point.to_numpy()
+        factors = (self.k_factors[source_rows], np.ones(len(points)))
+        for terms, tables, factor in zip(
+            (ratio.numerator, ratio.denominator), self._tables, factors, strict=True
+        ):
+            bins = source_rows.copy()
+            for table in tables:
+                terms += _terms(
+                    table, {bin: row for row, bin in enumerate(bins.tolist())}, factor, theory
+                )
+                bins -= table.bins
+        if self.denominator:  # a point with an empty denominator must not pass as undivided
+            for row in set(range(len(points))).difference(*(t.rows for t in ratio.denominator)):
+                raise InputError(
+                    f"The denominator of {self.name} is empty at point {source_rows[row]}."
+                )
+        return ratio
+
+    def order(self, theory: TheoryConfig) -> str:
+        if not self.has_scales:
+            return self.declared_order or theory.order
+        return ORDERS[min(theory.loops, *(len(_powers(t, theory)) - 1 for t in self._tables[0]))]
+
+    def accuracy(self, theory: TheoryConfig) -> str:
+        if self.has_scales:
+            return (
+                f"{self.order(theory).upper()} PineAPPL grids with {theory.order.upper()} evolution"
+            )
+        return "PineAPPL FK tables, as supplied"
+
+
+def _powers(table: Pineappl, theory: TheoryConfig) -> range:
+    """The powers of αs in the table, up to the order of the fit."""
+    powers = {power for _, _, power in table.weights} or {0}
+    return range(min(powers), min(max(powers), min(powers) + theory.loops) + 1)
+
+
+def _terms(
+    table: Pineappl, row_of_bin: dict[int, int], factor: Array, theory: TheoryConfig
+) -> list[Term]:
+    """A term for each scale."""
+    powers, by_scale = _powers(table, theory), defaultdict(list)
+    for (q2, bin, power), weights in table.weights.items():
+        if bin in row_of_bin and power in powers:
+            by_scale[q2].append((power, row_of_bin[bin], weights))
+    terms = []
+    for q2, entries in by_scale.items():
+        rows = np.unique([row for _, row, _ in entries])
+        weights = np.zeros((len(powers), len(rows), *entries[0][2].shape))
+        for power, row, values in entries:
+            weights[power - powers[0], np.searchsorted(rows, row)] = (
+                values * factor[row] * (4 * np.pi) ** power
+            )
+        channels = np.broadcast_to(table.channels, (len(rows), *table.channels.shape))
+        nf = int(active_flavours(np.array(q2), theory))
+        terms.append(
+            Term(rows, table.beams, np.full(len(rows), q2), nf, powers[0], weights, channels)
+        )
+    return terms

@@ -1,0 +1,116 @@
+"""The distributions of any LHAPDF set."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pdffit.errors import InputError
+from pdffit.formats.lhapdf import PdfSet, read_set
+from pdffit.formats.sets import locate_set
+from pdffit.paths import user_path
+from pdffit.qcd.flavours import combination
+from pdffit.qcd.grid import Array, log_gauss
+from pdffit.theory.inputs import InputSet
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LIGHT = ("u", "d", "g", "ubar", "dbar", "s")
+Flavour = str | int
+
+
+class PDF:
+    """A set, given as a run folder, an LHAPDF folder or a name.
+
+    Arrays have the members from 1 on their first axis, or the one member of a set without errors.
+    """
+
+    def __init__(self, source: str | Path) -> None:
+        located = locate_set(os.fspath(source))
+        self.folder = (user_path(source) if user_path(source).is_dir() else located).absolute()
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __repr__(self) -> str:
+        return f"PDF({str(self.folder)!r})"
+
+    @cached_property
+    def set(self) -> PdfSet:
+        return read_set(locate_set(str(self.folder)))
+
+    @cached_property
+    def is_polarised(self) -> bool:
+        return self.set.is_proton and InputSet.of(self.set, 1.0).kind == "helicity"
+
+    def xf(self, flavour: Flavour, x: ArrayLike, q: float) -> Array:
+        """x f(x, Q) of a parton ("g", "ubar", 2) or a combination ("u+", "Sigma", "T3").
+
+        Returns:
+            Shape (replica, point).
+        """
+        return self._replicas(self.members(flavour, x, q))
+
+    def moment(
+        self,
+        flavour: Flavour,
+        x_min: float = 1e-3,
+        x_max: float = 1.0,
+        n: float = 1,
+        q: float = 10.0,
+    ) -> Array:
+        """∫ x^(n-1) f(x, Q) dx from x_min to x_max, shape (replica,)."""
+        return self._replicas(self.member_moments(flavour, [x_min], x_max, n, q))[:, 0]
+
+    def band(self, flavour: Flavour, x: ArrayLike, q: float) -> tuple[Array, Array]:
+        """The central x f and one standard deviation, for replica and Hessian sets alike."""
+        return self.set.errors.band(self.members(flavour, x, q))
+
+    def plot(
+        self, q: float = 10.0, flavours: Sequence[Flavour] = LIGHT, compare: Sequence["PDF"] = ()
+    ) -> "Figure":
+        """Each flavour with its band of one standard deviation, beside those of other sets."""
+        from pdffit.plots.panels import Curve, panels, symbol
+
+        x, sets = np.geomspace(1e-3, 1, 200), [self, *compare]
+        curves = {
+            f"$x\\,{symbol(f, self.is_polarised)}$": [
+                Curve(s.set.name, x, *s.band(f, x, q)) for s in sets
+            ]
+            for f in flavours
+        }
+        return panels(curves, f"Q = {q:g} GeV")
+
+    def members(self, flavour: Flavour, x: ArrayLike, q: float) -> Array:
+        """`xf` of every member, from 0."""
+        weights, x = combination(flavour), np.ravel(x).astype(float)
+        if np.ndim(q):
+            raise InputError("q must be one number.")
+        for outside in x[~((x >= self.set.x_min) & (x <= 1))][:1]:
+            raise InputError(f"x={outside} is outside the set: {self.set.x_min:g} to 1.")
+        return self.set.xf(x, q, weights)
+
+    def member_moments(
+        self, flavour: Flavour, x_min: ArrayLike, x_max: float = 1.0, n: float = 1, q: float = 10.0
+    ) -> Array:
+        """`moment` of every member, from 0, for several x_min at once: shape (member, x_min)."""
+        lows = np.ravel(x_min)
+        if not self.set.x_min <= lows.min() <= lows.max() < x_max <= 1:
+            raise InputError(
+                f"x_min={lows.min()} and x_max={x_max} must increase, within "
+                f"{self.set.x_min:g} to 1."
+            )
+        x, weights = log_gauss(
+            np.concatenate([self.set.subgrids[0].x, lows, [1]]), lows.min(), x_max
+        )
+        return self.members(flavour, x, q) @ (
+            (weights * x ** (n - 1))[:, None] * (x[:, None] > lows)
+        )
+
+    def _replicas(self, values: Array) -> Array:
+        return self.set.errors.others(values) if len(values) > 1 else values

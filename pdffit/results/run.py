@@ -1,0 +1,105 @@
+"""Finished runs, as Python objects."""
+
+import json
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdffit.errors import InputError
+from pdffit.formats.files import read_yaml
+from pdffit.formats.sheet import read_written
+from pdffit.paths import user_path
+from pdffit.qcd.grid import Array
+from pdffit.results.pdf import PDF
+from pdffit.results.summary import FORMAT_VERSION
+from pdffit.results.verdict import Verdict, judge
+
+
+class Run:
+    """A folder that compares predictions with data."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = user_path(folder).absolute()
+        path = self.folder / "summary.json"
+        try:
+            self.summary: dict[str, Any] = json.loads(path.read_bytes())
+            newer = self.summary["format_version"] > FORMAT_VERSION
+        except OSError:
+            raise InputError(f"{folder} is not a finished run: it has no summary.json.") from None
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{path} is damaged, or is not pdffit's.") from None
+        if newer:
+            raise InputError(f"{folder} was written by a newer pdffit. Upgrade to open it.")
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __repr__(self) -> str:
+        quality = f"χ²/N = {self.summary['chi2']:.3f} on {self.summary['points']} points"
+        return f"{type(self).__name__}({str(self.folder)!r}: {quality})"
+
+    def _repr_html_(self) -> str:
+        table = pd.DataFrame.from_dict(self.summary["processes"], orient="index")
+        shown = table[["points", "chi2", "accuracy"]].to_html(float_format="{:.3f}".format)
+        return f"<p><b>{escape(repr(self))}</b></p>{shown}"
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return read_yaml(self.folder / "config.yaml")
+
+    @property
+    def chi2(self) -> pd.DataFrame:
+        """Points and χ² per point, by data set."""
+        return pd.DataFrame.from_dict(self.summary["datasets"], orient="index").rename_axis(
+            "dataset"
+        )
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return read_written(self.folder / "predictions.csv", text_columns=("dataset", "process"))
+
+
+class Fit(Run, PDF):
+    """A run with replicas. Its distributions are read from the LHAPDF set that it publishes."""
+
+    def _repr_html_(self) -> str:
+        checks = "".join(
+            f"<li>{check.mark} {escape(check.text)}</li>" for check in self.verdict.checks
+        )
+        return (
+            f"{super()._repr_html_()}<p><b>{self.verdict.headline}</b></p><ul "
+            f"style='list-style:none'>{checks}</ul>"
+        )
+
+    @cached_property
+    def replicas(self) -> pd.DataFrame:
+        """Every replica trained: its number, member, verdict, χ² and epochs."""
+        return pd.read_csv(self.folder / "replicas.csv", dtype={"member": "Int64"})
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """Training and validation χ² per point, by replica and epoch."""
+        return pd.read_csv(self.folder / "training.csv")
+
+    @cached_property
+    def diagnostics(self) -> dict[str, Array]:
+        """The positivity bound, and what checks the theory covariance."""
+        with np.load(self.folder / "diagnostics.npz") as arrays:
+            return dict(arrays)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """Whether the fit can be trusted, and why."""
+        return judge(self.summary, self.config, self.replicas)
+
+
+def load(source: str | Path) -> Run | PDF:
+    """A run folder as a Fit, or as a Run if it only holds predictions; any other set as a PDF."""
+    if not (user_path(source) / "config.yaml").is_file():
+        return PDF(source)
+    run = Run(source)
+    return Fit(source) if "replicas" in run.summary else run

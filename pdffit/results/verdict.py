@@ -1,0 +1,115 @@
+"""Whether a fit can be trusted, and why."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+
+class Level(IntEnum):
+    GOOD = 0
+    LIMIT = 1
+    """A limit of the theory, which every fit with these settings has."""
+    CAUTION = 2
+    BAD = 3
+
+
+@dataclass(frozen=True)
+class Check:
+    level: Level
+    text: str
+
+    @property
+    def mark(self) -> str:
+        return "✓○!✗"[self.level]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The checks, worst first."""
+
+    checks: list[Check]
+
+    @property
+    def level(self) -> Level:
+        return self.checks[0].level
+
+    @property
+    def headline(self) -> str:
+        return (
+            "This fit can be trusted.",
+            "This fit can be trusted, within the limits of its theory.",
+            "Use this fit with care.",
+            "Do not trust this fit.",
+        )[self.level]
+
+
+def judge(summary: Mapping[str, Any], config: Mapping[str, Any], replicas: pd.DataFrame) -> Verdict:
+    checks = [*_quality(summary), *_ensemble(summary, config, replicas), *_limits(summary, config)]
+    return Verdict(sorted(checks, key=lambda check: -check.level))
+
+
+def _graded(value: float, caution: float, bad: float) -> Level:
+    return Level.BAD if not value <= bad else Level.CAUTION if value > caution else Level.GOOD
+
+
+def _quality(summary: Mapping[str, Any]) -> Iterator[Check]:
+    excess = (summary["chi2"] - 1) / np.sqrt(2 / summary["points"])
+    yield Check(
+        _graded(excess, 3, 6),
+        f"χ²/N is {summary['chi2']:.3f} on {summary['points']} points, {abs(excess):.1f} standard "
+        f"deviations {'above' if excess > 0 else 'below'} 1.",
+    )
+    sets = summary["datasets"]
+    chances = {name: chdtrc(s["points"], s["points"] * s["chi2"]) for name, s in sets.items()}
+    worst = min(chances, key=chances.__getitem__)
+    chance = 1 - (1 - chances[worst]) ** len(sets)
+    yield Check(
+        Level.GOOD if chance > 0.003 else Level.CAUTION,
+        f"The worst described set is {worst}, with χ²/N {sets[worst]['chi2']:.2f} on "
+        f"{sets[worst]['points']} "
+        f"points. Among {len(sets)} sets, one as bad has a chance of {chance:.1%}.",
+    )
+
+
+def _ensemble(
+    summary: Mapping[str, Any], config: Mapping[str, Any], replicas: pd.DataFrame
+) -> Iterator[Check]:
+    count, training = summary["replicas"], config["training"]
+    if not training["pseudodata"]:
+        yield Check(
+            Level.BAD, "The replicas fit the central values, so their spread is not an uncertainty."
+        )
+    if count < 2:
+        yield Check(Level.BAD, "One replica gives no uncertainty.")
+    else:
+        text = f"With {count} replicas, errors are known to about {1 / np.sqrt(2 * count - 2):.0%}."
+        yield Check(Level.GOOD if count >= 50 else Level.CAUTION, text)
+    vetoed = (replicas.verdict != "passed").sum()
+    yield Check(
+        _graded(vetoed / len(replicas), 0.2, 0.5),
+        f"{vetoed} of the {len(replicas)} replicas trained were vetoed.",
+    )
+    unfinished = (replicas.dropna().epochs == training["epochs"]).mean()
+    yield Check(
+        _graded(unfinished, 0.3, 1), f"{unfinished:.0%} of the members ran to the epoch limit."
+    )
+    error = summary["compression_error"]
+    yield Check(
+        _graded(error, 1, 30),
+        f"The tables used in training differ from the exact ones by Δχ² ≤ {error:.2g}.",
+    )
+
+
+def _limits(summary: Mapping[str, Any], config: Mapping[str, Any]) -> Iterator[Check]:
+    for name, process in summary["processes"].items():
+        if process["order"] != config["theory"]["order"]:
+            yield Check(Level.LIMIT, f"{name}: {process['accuracy']}.")
+    if summary["mhou"] == "none":
+        yield Check(Level.LIMIT, "The errors leave out missing higher orders.")
+    if config["model"]["positivity"] is None:
+        yield Check(Level.LIMIT, "Positivity is not imposed.")

@@ -1,0 +1,27 @@
+"""The user's own data: CSV files, HEPData tables, commondata folders and their cards."""
+
+from pdffit.errors import InputError
+from pdffit.formats.sheet import read_sheet
+from pdffit.measurements.dataset import DataSet
+from pdffit.paths import user_path
+from pdffit.userdata.cards import read_card
+from pdffit.userdata.columns import to_dataset
+from pdffit.userdata.folders import read_folder
+
+
+def read_extra(entry: str, template: bool = False) -> list[DataSet]:
+    """The sets in a CSV file, a card, a commondata folder or a folder of cards.
+
+    Args:
+        template: Whether values may be left out.
+    """
+    path = user_path(entry)
+    if (path / "metadata.yaml").is_file():
+        return read_folder(path)
+    if path.is_dir():
+        if cards := sorted(path.glob("*.yaml")):
+            return [read_card(card) for card in cards]
+        raise InputError(f"{path} is neither a commondata folder nor a folder of cards.")
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return [read_card(path)]
+    return [to_dataset(path.stem, path, read_sheet(path, ("observable", "value")), template)]

@@ -1,0 +1,160 @@
+"""Cards: short YAML files that say which column of a table is what, or where its theory is."""
+
+import logging
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdffit.config import ORDERS, one_of
+from pdffit.errors import InputError, suggestion
+from pdffit.formats.commondata import read_k_factors
+from pdffit.formats.files import read_yaml
+from pdffit.formats.hepdata import centre, is_hepdata_csv, read_hepdata
+from pdffit.formats.sheet import WHERE, numbers, read_sheet
+from pdffit.measurements.catalogue import catalogue, load_dataset
+from pdffit.measurements.dataset import DataSet
+from pdffit.paths import user_path
+from pdffit.processes.external import External
+from pdffit.qcd.grid import Array
+from pdffit.schema import typed
+from pdffit.userdata.columns import ERROR, to_dataset
+from pdffit.userdata.folders import read_observable
+
+log = logging.getLogger(__name__)
+
+OBVIOUS = {"stat": "stat", "sys": "sys", "error": "stat"}
+"""HEPData's labels that count as uncorrelated, unless the card says otherwise."""
+
+
+@dataclass
+class Tables:
+    numerator: list[str]
+    denominator: list[str] = field(default_factory=list)
+    k_factors: Any = 1.0
+    order: str | None = None
+    process: str = "other"
+
+
+@dataclass
+class Card:
+    """docs/data.md explains the keys. Paths are relative to the card."""
+
+    table: str
+    value: str = "value"
+    columns: dict[str, str] = field(default_factory=dict)
+    constants: dict[str, str] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+    pineappl: Tables | None = None
+
+
+def read_card(path: Path) -> DataSet:
+    content = read_yaml(path)
+    if "dependent_variables" in content:
+        raise InputError(
+            f"{path} is a HEPData table. Name a card that says which column is what; see "
+            "docs/data.md."
+        )
+    card = typed(Card, content, f"{path}: ")
+    table, process = (
+        path.parent / user_path(card.table),
+        card.pineappl.process if card.pineappl else None,
+    )
+    if card.table in catalogue():
+        dataset = load_dataset(card.table)
+    elif table.is_dir():
+        dataset = read_observable(table, card.value, card.constants, process)
+    else:
+        if table.suffix.lower() in (".yaml", ".yml") or is_hepdata_csv(table):
+            frame, size = _from_hepdata(read_hepdata(table, card.value), card, path)
+        else:
+            frame = read_sheet(table, [card.value.lower()])
+            renamed = {"value": card.value} | card.columns
+            frame = frame.rename(
+                columns={_column(frame, old, path): new for new, old in renamed.items()}
+            )
+            frame, size = frame.rename(columns=card.errors), len(frame)
+        dataset = to_dataset(path.stem, table, frame.assign(**card.constants), process=process)
+        dataset = replace(dataset, size=size)
+    return (
+        replace(dataset, theory=_external(dataset, card.pineappl, path))
+        if card.pineappl
+        else dataset
+    )
+
+
+def _from_hepdata(source: pd.DataFrame, card: Card, path: Path) -> tuple[pd.DataFrame, int]:
+    """The rows that have a value, with our column names, and the number of all rows."""
+    value, size = _column(source, card.value, path), len(source)
+    source = source[~source[value].isin(["-", "", "None"])]
+    if len(source) < size:
+        log.warning(
+            "%s: %d of %d points have no value, and are left out.", path, size - len(source), size
+        )
+    values = numbers(source, value)
+    table = {WHERE: source[WHERE], "value": values}
+    table |= {
+        ours: source[_column(source, theirs, path)].map(centre)
+        for ours, theirs in card.columns.items()
+    }
+
+    labels = [name[:-2] for name in source if name.endswith(" +")]
+    for pattern in card.errors:
+        if not any(fnmatchcase(label, pattern) for label in labels):
+            raise InputError(
+                f"{path}: the table has no error '{pattern}'. It has: {'; '.join(labels)}."
+            )
+    for number, label in enumerate(labels):
+        kinds = [kind for pattern, kind in card.errors.items() if fnmatchcase(label, pattern)]
+        kind = kinds[0] if kinds else OBVIOUS.get(label.lower(), "")
+        if kind == "skip":
+            continue
+        if not (match := ERROR.fullmatch(kind)):
+            raise InputError(
+                f"{path}: under 'errors', say whether '{label}' is stat, sys, corr, norm or skip."
+            )
+        up, down = (_absolute(source, f"{label} {side}", values) for side in "+-")
+        # An asymmetric error moves the value, and widens: D'Agostini, physics/0403086.
+        half, shift = (up - down) / 2, (up + down) / 2
+        error = np.hypot(half, np.sqrt(2) * shift)
+        table["value"] = table["value"] + shift
+        signed = match["kind"].lower() in ("corr", "norm")
+        shared = f":{match['shared']}" if match["shared"] else ""
+        table[f"{match['kind']}{number}{shared}"] = np.copysign(error, half) if signed else error
+    return pd.DataFrame(table), size
+
+
+def _absolute(source: pd.DataFrame, column: str, values: Array) -> Array:
+    percent = source[column].str.endswith("%").to_numpy(bool)
+    return numbers(source, column, 0.0, suffix="%") * np.where(percent, abs(values) / 100, 1)
+
+
+def _column(frame: pd.DataFrame, name: str, path: Path) -> str:
+    for column in frame:
+        if column.lower() == name.lower():
+            return column
+    raise InputError(f"{path}: the table has no column '{name}'.{suggestion(name, frame.columns)}")
+
+
+def _external(dataset: DataSet, tables: Tables, path: Path) -> External:
+    if tables.order:
+        one_of(f"{path}: pineappl.order", tables.order, ORDERS)
+    factors = tables.k_factors
+    if isinstance(factors, str):
+        factors = read_k_factors(path.parent / user_path(factors))
+    try:
+        k_factors = np.broadcast_to(np.array(factors, float), dataset.size)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{path}: pineappl.k_factors must be one number, or {dataset.size} of them."
+        ) from None
+    if not tables.numerator:
+        raise InputError(f"{path}: pineappl.numerator names no file.")
+    numerator, denominator = (
+        tuple(path.parent / user_path(file) for file in files)
+        for files in (tables.numerator, tables.denominator)
+    )
+    return External(dataset.name, numerator, denominator, k_factors, tables.order)

@@ -1,0 +1,165 @@
+"""From a table with our column names to a data set."""
+
+import logging
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pdffit.errors import InputError, suggestion
+from pdffit.formats.sheet import WHERE, numbers, refuse
+from pdffit.measurements.dataset import CORRELATED, MAX_POINTS, UNCORRELATED, DataSet
+from pdffit.processes import PROCESSES
+from pdffit.qcd.grid import Array
+
+log = logging.getLogger(__name__)
+
+ERROR = re.compile(
+    r"(?P<kind>stat|sys|corr|norm)[^:]*?(:\s*(?P<shared>.+?))?\s*(?P<percent>%|\(%\)|\[%\])?",
+    re.IGNORECASE,
+)
+KNOWN = ["value", *dict.fromkeys(c for p in PROCESSES.values() for c in (*p.columns, *p.optional))]
+
+
+def to_dataset(
+    name: str, path: Path, frame: pd.DataFrame, template: bool = False, process: str | None = None
+) -> DataSet:
+    """Args:
+    process: That of a set whose theory comes from elsewhere, and needs no kinematics.
+    """
+    if not 0 < len(frame) <= MAX_POINTS:
+        raise InputError(f"{path} has {len(frame)} points; it must have from 1 to {MAX_POINTS}.")
+    frame = _with_our_names(frame, path)
+    if "value" not in frame and not template:
+        raise InputError(f"{path} lacks the column 'value'.")
+    values = numbers(frame.reindex(columns=[WHERE, "value"]), "value", 0.0 if template else None)
+    if template:  # something for percentages to be of
+        values[values == 0] = 1
+
+    matches = [match for column in frame if (match := ERROR.fullmatch(column))]
+    if not matches:
+        raise InputError(
+            f"{path} has no column of errors, whose names begin with stat, sys, corr or norm."
+        )
+    errors, percent = zip(*(_errors(frame, match, values) for match in matches), strict=True)
+    refuse(frame, ~np.any(errors, axis=0), matches[0].string, "a point needs some error")
+    process, kinematics = (process, frame[[WHERE]]) if process else with_theory(frame, path)
+    multiplicative = np.array([match["kind"].lower() == "norm" for match in matches])
+    return DataSet(
+        name=name,
+        process=process,
+        kinematics=kinematics,
+        values=values,
+        errors=np.transpose(errors),
+        multiplicative=multiplicative,
+        correlations=np.array([_correlation(match) for match in matches]),
+        size=len(frame),
+        proportional=np.transpose(percent) | multiplicative,
+    )
+
+
+def with_theory(frame: pd.DataFrame, path: Path) -> tuple[str, pd.DataFrame]:
+    """The process that the observable and the columns point to, and its checked kinematics."""
+    if "observable" not in frame:
+        raise InputError(f"{path} lacks the column 'observable'.")
+    observables = {o: None for p in PROCESSES.values() for o in p.choices["observable"]}
+    first = _chosen(frame, "observable", tuple(observables)).iloc[0]
+    lacking = {
+        name: [c for c in p.columns if c not in frame and c not in p.optional]
+        for name, p in PROCESSES.items()
+        if first in p.choices["observable"]
+    }
+    name = min(lacking, key=lambda name: len(lacking[name]))
+    if lacking[name]:
+        raise InputError(f"{path} lacks the column '{lacking[name][0]}', which {first} needs.")
+
+    process = PROCESSES[name]
+    frame = frame.reindex(columns=list(dict.fromkeys([WHERE, *process.columns, *process.optional])))
+    for column in frame.columns[1:]:
+        if column in process.choices:
+            frame[column] = _chosen(frame, column, process.choices[column])
+        else:
+            frame[column] = numbers(frame, column, np.nan if column in process.optional else None)
+    return name, process.checked(frame)
+
+
+def _with_our_names(frame: pd.DataFrame, path: Path) -> pd.DataFrame:
+    ours = {_plain(name): name for name in KNOWN}
+    names = [WHERE]
+    for column in frame.columns[1:]:
+        name = ours.get(
+            _plain(re.sub(r"\s*[\[(]\s*GeV.*", "", column, flags=re.IGNORECASE)), column
+        )
+        if name in KNOWN or ERROR.fullmatch(name):
+            if name in names:
+                raise InputError(f"{path} has two columns '{name}'.")
+        elif re.search(r"err|unc|tot|lumi|sigma|stat|sys|corr|norm|±|%", name, re.IGNORECASE):
+            raise InputError(
+                f"{path}: is the column '{name}' an error? Begin its name with stat, sys, corr "
+                "or norm, or remove it."
+            )
+        else:
+            if name:
+                log.warning(
+                    "%s: the column '%s' is not used.%s", path, name, suggestion(name, KNOWN)
+                )
+            name = ""
+        names.append(name)
+    return frame.set_axis(names, axis="columns").drop(columns="", errors="ignore")
+
+
+def _plain(word: str) -> str:
+    """Without the case, spaces and marks in which people differ."""
+    return re.sub(r"[\s_^*]", "", word.replace("²", "2")).lower()
+
+
+def _chosen(frame: pd.DataFrame, column: str, choices: tuple[str, ...]) -> pd.Series:
+    cells = frame[column].fillna("").astype(str)
+    chosen = cells.map(_plain).map({_plain(choice): choice for choice in choices})
+    refuse(frame, chosen.isna(), column, f"it must be one of {', '.join(choices)}")
+    return chosen
+
+
+def _errors(frame: pd.DataFrame, match: re.Match[str], values: Array) -> tuple[Array, Array]:
+    """A column as absolute errors, and which of its cells were percentages."""
+    column, kind = match.string, match["kind"].lower()
+    correlated = kind in ("corr", "norm")
+    if match["shared"] and not correlated:
+        raise InputError(
+            f"{frame[WHERE].iloc[0]}: '{column}' names a shared source, so it must begin with "
+            "corr or norm."
+        )
+    errors = numbers(frame, column, 0.0 if correlated else None, suffix="%")
+    if not correlated:
+        refuse(frame, errors < 0, column, "an uncorrelated error cannot be negative")
+    percent = frame[column].astype(str).str.endswith("%").to_numpy() | bool(match["percent"])
+    if kind == "norm" and (errors >= 0).all():  # sizes, of a shift that follows the value's sign
+        errors = np.where(percent, errors, errors * np.where(values < 0, -1, 1))
+    return np.where(
+        percent, errors / 100 * (values if correlated else abs(values)), errors
+    ), percent
+
+
+def _correlation(match: re.Match[str]) -> str:
+    if match["shared"]:
+        name = match["shared"].upper()
+        return f"{name}:" if name in (CORRELATED, UNCORRELATED) else name
+    return CORRELATED if match["kind"].lower() in ("corr", "norm") else UNCORRELATED
+
+
+def to_columns(dataset: DataSet) -> pd.DataFrame:
+    """The table that `to_dataset` reads back as this set."""
+    columns = list(PROCESSES[dataset.process].columns)
+    table = dict(
+        dataset.kinematics.reindex(columns=columns).dropna(axis="columns", how="all").items()
+    )
+    table["value"] = dataset.values
+    sources = zip(dataset.errors.T, dataset.multiplicative, dataset.correlations, strict=True)
+    for number, (errors, multiplicative, correlation) in enumerate(sources, 1):
+        if correlation == UNCORRELATED:
+            table["stat" if "stat" not in table else f"sys{number}"] = abs(errors)
+        else:
+            suffix = number if correlation == CORRELATED else f":{correlation}"
+            table[f"{'norm' if multiplicative else 'corr'}{suffix}"] = errors
+    return pd.DataFrame(table)

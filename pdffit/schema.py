@@ -46,11 +46,11 @@ def _keys(schema: Any, prefix: str = "") -> Iterator[str]:
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Nested settings under dotted keys.
 
-    >>> dict(flatten({"a": {"b": 1}, "c": {}}))
-    {'a.b': 1, 'c': {}}
+    >>> dict(flatten({"a": {"b": 1, "c": {}}, "d": {}}))
+    {'a.b': 1, 'a.c': {}}
     """
     for key, value in settings.items():
-        if isinstance(value, Mapping) and value:
+        if isinstance(value, Mapping) and (value or "." not in prefix + key):
             yield from flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value

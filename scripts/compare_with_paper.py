@@ -58,6 +58,11 @@ DEFINITIONS = {
 }
 
 
+def moment(fit, name: str, x_min: float, x_max: float, q: float):
+    n, weights = DEFINITIONS[name]
+    return sum(weight * fit.moment(f, x_min, x_max, n, q) for f, weight in weights.items())
+
+
 def fitted(folder: Path, experiment: str, **settings):
     if (folder / "summary.json").exists():
         return pdffit.load(folder)
@@ -90,10 +95,9 @@ def moments_table(runs: Path) -> str:
     ]
     rows = []
     for name, x_min, x_max, q, value, error in MOMENTS:
-        n, weights = DEFINITIONS[name]
         row = [name, f"{x_min} to {x_max}", str(q), f"{value:.2f} ± {error:.2f}"]
         for fit in fits:
-            ours = sum(weight * fit.moment(f, x_min, x_max, n, q) for f, weight in weights.items())
+            ours = moment(fit, name, x_min, x_max, q)
             mean, spread = ours.mean(), ours.std(ddof=1)
             row += [
                 f"{mean:.3f} ± {spread:.3f}",

@@ -18,6 +18,7 @@ import yaml
 import pdffit
 from pdffit.cli import main
 from pdffit.compose import experiments, load_config
+from scripts.compare_with_paper import MOMENTS, moment
 from tests.small import SETS, SMALL
 
 ROOT = Path(__file__).parents[1]
@@ -61,12 +62,17 @@ def refusal(*arguments):
         ("training.fraction=1.5", "training.fraction=1.5"),
         ("training.learning_rate=nan", "training.learning_rate=nan"),
         ("theory.order=n3lo", "one of lo, nlo, nnlo"),
-        ("theory.q0=2", "theory.q0=2.0"),
+        ("theory.q0=1.51", "theory.q0=1.51"),
         ("theory.alphas=0.15", "theory.alphas=0.15"),
         ("theory.unpolarised=NoSuchSet", "theory.unpolarised: The set 'NoSuchSet'"),
         ("model.exponents.g.alpha=[2,1]", "model.exponents.g.alpha"),
         ("model.network.hidden=[0]", "model.network.hidden"),
-        ("pdf=NNPDFpol11_100", "pdffit predict"),
+        ("pdf=NNPDFpol11_100", "Unknown key 'pdf'"),
+        ("mhou=null", "mhou=none is off"),
+        ("data.exclude=[[a]]", "a flat list"),
+        ("model.sum_rules.moments={}", "would change nothing"),
+        ("config=~nobody-at-all/x", "Cannot read"),
+        ("extra_data=[absent file.csv]", "absent file.csv"),
         ("config=absent.yaml", "absent.yaml"),
         ("replicas", "Cannot read 'replicas'"),
         pytest.param(
@@ -81,9 +87,37 @@ def test_bad_input_gets_one_line_and_leaves_nothing(setting, message):
     assert not list(Path().iterdir())
 
 
+def test_an_error_is_all_that_is_printed():
+    done = subprocess.run(
+        [sys.executable, ROOT / "train.py", "replicas=0"], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+
+
+def test_a_sweep_is_checked_before_its_first_job(small_fit):
+    assert "theory.order=nnnlo" in refusal("fit", "-m", "theory.order=lo,nnnlo")
+    assert "never overwritten" in refusal("fit", "-m", "seed=1,2", f"output={small_fit.folder}")
+    assert not list(Path().iterdir())
+
+
+def test_python_values_arrive_as_they_are():
+    settings = {
+        "name": "2024_01",
+        "data.exclude": pd.Index(["STAR-201[23]*"]),
+        "model.sum_rules.moments.T8": None,
+    }
+    config = load_config("quick", settings | {"extra_data": [Path("a, b.csv")]})
+    assert (config.name, config.data.exclude, config.extra_data) == (
+        "2024_01",
+        ["STAR-201[23]*"],
+        ["a, b.csv"],
+    )
+    assert config.model.sum_rules.moments["T8"] is None
+
+
 def test_other_refusals(toy_set, small_fit):
     assert "Did you mean 'predict'?" in refusal("predcit")
-    assert "needs pdf=SET" in refusal("predict")
+    assert "'pdf' needs a value" in refusal("predict")
     before = (small_fit.folder / "summary.json").read_bytes()
     assert "never overwritten" in refusal("fit", f"output={small_fit.folder}")
     assert (small_fit.folder / "summary.json").read_bytes() == before
@@ -245,7 +279,12 @@ def test_the_main_job():
     for process, paper in {"dis": 0.93, "jet": 1.03, "dijet": 1.07}.items():  # Table 4.1
         assert summary["processes"][process]["chi2"] == pytest.approx(paper, abs=0.1)
     assert fit.replicas.dropna().chi2.max() < 1.3
-    assert (fit.replicas.verdict == "passed").mean() > 0.85
-    assert fit.moment("g", 0.02, 0.5).mean() == pytest.approx(0.31, abs=0.12)  # Table 5.1
-    assert fit.moment("Sigma", 0.02, 0.5).mean() / 2 == pytest.approx(0.17, abs=0.045)
+    assert (fit.replicas.verdict == "passed").mean() >= 0.9
+    assert abs(fit.xf("g", 1e-5, 1.0)).max() < 1  # integrability
+    # Tables 5.1 and 5.2. docs/results.md says why the errors are about half the paper's.
+    for name, x_min, x_max, q, value, error in MOMENTS:
+        ours = moment(fit, name, x_min, x_max, q)
+        rests_on_born_level_w = name.startswith("x(")
+        assert abs(ours.mean() - value) < (2.5 if rests_on_born_level_w else 1.5) * error, name
+        assert 1 / 3 < ours.std() / error < 2, name
     shutil.rmtree(folder)

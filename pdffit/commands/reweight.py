@@ -27,13 +27,7 @@ FEWEST = 10
 
 def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     """The theory is that of the run, or for another set that of `experiment`."""
-    settings = {
-        "data.sets": [],
-        "data.exclude": [],
-        "extra_data": [],
-        "name": "reweighted",
-        **given,
-    }
+    settings = {"data.sets": [], "data.exclude": [], "extra_data": []} | dict(flatten(given))
     experiment = settings.pop("experiment", None)
     fitted = len(sources) == 1 and (user_path(sources[0]) / "config.yaml").is_file()
     if fitted and not experiment:

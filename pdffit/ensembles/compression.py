@@ -28,7 +28,16 @@ def choose(z: Array, count: int, rng: np.random.Generator) -> Array:
     matrix K of centred scalar products. Every moment weighs the same for a random subset. The
     best swap of two replicas is made until none helps.
     """
-    products = [z**power @ (z**power).T for power in (1, 2, 3, 4)] + [(z @ z.T) ** 2]
+    # What a replica adds, to first order, to the mean, variance, skewness and kurtosis.
+    whole = statistics(z)
+    skewness, kurtosis = whole["skewness"], whole["kurtosis"]
+    shares = [
+        z,
+        z**2,
+        z**3 - 3 * z - 1.5 * skewness * z**2,
+        z**4 - 4 * skewness * z - 2 * kurtosis * z**2,
+    ]
+    products = [share @ share.T for share in shares] + [(z @ z.T) ** 2]
     centred = (k - k.mean(axis=0) - k.mean(axis=1, keepdims=True) + k.mean() for k in products)
     kernel = np.sum([k / np.trace(k) for k in centred], axis=0)
     subsets = [_descend(kernel, rng.permutation(len(z))[:count]) for _ in range(RESTARTS)]

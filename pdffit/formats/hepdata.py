@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import dropwhile, groupby
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,13 @@ import pandas as pd
 
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.files import read_text, read_yaml
-from pdffit.formats.sheet import WHERE, cell_frame, csv_rows
+from pdffit.formats.sheet import WHERE, cell_frame, csv_rows, with_decimal_points
 
 _NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 
 
 def is_hepdata_csv(path: Path) -> bool:
-    return read_text(path).lstrip('"').startswith("#:")
+    return re.search(r'(?m)^"?#: ', read_text(path)) is not None
 
 
 def read_hepdata(path: Path, value: str) -> pd.DataFrame:
@@ -91,23 +91,31 @@ def _yaml_errors(errors: list[dict[str, Any]]) -> dict[str, str]:
 
 def _csv_blocks(path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each block is its qualifiers, as "#:" rows, then a header and the points."""
-    rows = [(line, cells) for line, cells in csv_rows(read_text(path), ",", path) if any(cells)]
-    qualifiers: dict[str, str] = {}
+    text = read_text(path)
+    # Error columns come in pairs, "LABEL +" then "LABEL -", with the separator between them.
+    between = re.search(r'\S \+"?([,;\t])', text)
+    separator = between[1] if between else ","
+    rows = [row for row in csv_rows(text, separator, path) if any(row[1])]
+    qualifiers: dict[str, str] | None = None
     for is_comment, group in groupby(rows, lambda row: row[1][0].startswith("#:")):
         if is_comment:
             filled = ([cell for cell in cells if cell] for _, cells in group)
             qualifiers = {_no_units(cells[0][2:]): cells[-1] for cells in filled if cells[1:]}
-            continue
-        (_, header), *points = group
-        names = [_no_units(name) for name in header if name]
-        first_error = next((k for k, name in enumerate(names) if name.endswith(" +")), len(names))
-        labels = _distinct([name[:-2] for name in names[first_error::2]])
-        names[first_error:] = [f"{label} {side}" for label in labels for side in "+-"]
-        frame = cell_frame(path, names, points)
-        yield (
-            names[first_error - 1],
-            frame.assign(**{k: v for k, v in qualifiers.items() if k not in names}),
-        )
+        elif qualifiers is not None:
+            (_, header), *points = dropwhile(lambda row: sum(map(bool, row[1])) < 2, group)
+            names = [_no_units(name) for name in header]
+            for side in (" +", " -"):
+                places = [k for k, name in enumerate(names) if name.endswith(side)]
+                for k, label in zip(
+                    places, _distinct([names[k][:-2] for k in places]), strict=True
+                ):
+                    names[k] = label + side
+            frame = cell_frame(path, names, points)
+            frame = frame.assign(**{k: v for k, v in qualifiers.items() if k not in names})
+            frame = frame if separator == "," else with_decimal_points(frame)
+            yield from (
+                (name, frame) for name in names if not re.search(" (\\+|-|LOW|HIGH)$", name)
+            )
 
 
 def _no_units(name: str) -> str:

@@ -36,20 +36,22 @@ def read_sheet(path: Path, markers: Collection[str]) -> pd.DataFrame:
     names = [name.lstrip("# ") for name in rows[headers[0]][1]]
     body = [(n, cells) for n, cells in rows[headers[0] + 1 :] if any(cells) and cells[0][:1] != "#"]
     frame = cell_frame(path, names, [(n, cells) for n, cells in body if cells != names])
-    if separator != "," and frame.drop(columns=WHERE).map(
-        lambda cell: bool(re.match(r"[-+−]?0,\d", cell))
-    ).any(axis=None):
-        frame = frame.map(
-            lambda cell: (
-                _from_decimal_comma(cell) if re.fullmatch(r"[-+−\d.,eE% ]+", cell) else cell
-            )
-        )
-    return frame
+    return frame if separator == "," else with_decimal_points(frame)
 
 
-def _from_decimal_comma(cell: str) -> str:
-    """Beside decimal commas a point may group thousands, so it is kept from being a number."""
-    return f"{cell} (among decimal commas)" if "." in cell else cell.replace(",", ".")
+def with_decimal_points(frame: pd.DataFrame) -> pd.DataFrame:
+    """If any number has a comma that can only be a decimal one, all commas are.
+
+    Beside those a point may group thousands, so it is kept from being read as a number.
+    """
+
+    def converted(cell: str) -> str:
+        if not re.fullmatch(r"[-+−\d.,eE% ]+", cell):
+            return cell
+        return f"{cell} (among decimal commas)" if "." in cell else cell.replace(",", ".")
+
+    decimal = frame.map(lambda cell: bool(re.match(r"[-+−]?0,\d", cell))).any(axis=None)
+    return frame.map(converted) if decimal else frame
 
 
 def csv_rows(text: str, separator: str, path: Path) -> list[tuple[int, list[str]]]:

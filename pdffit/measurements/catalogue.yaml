@@ -26,11 +26,11 @@ SMCSX_NC_17GEV_MUP_G1F1RATIO: {process: dis, observable: g1/F1, target: p}
 SMCSX_NC_24GEV_MUD_G1F1RATIO: {process: dis, observable: g1/F1, target: d}
 
 # Projections for the electron-ion colliders, as templates for `pdffit pseudodata`.
+# ATHENA at 140 GeV is left out: nnpdf-data has no values or errors for it.
 ATHENA_NC_29GEV_EP_ALL: &athena {process: dis, observable: A_LL, target: p}
 ATHENA_NC_45GEV_EP_ALL: *athena
 ATHENA_NC_63GEV_EP_ALL: *athena
 ATHENA_NC_105GEV_EP_ALL: *athena
-ATHENA_NC_140GEV_EP_ALL: *athena
 EIC_NC_43GEV_EP_G1F1CHARMRATIO: &charm {process: dis, observable: g1c/F1c, target: p}
 EIC_NC_67GEV_EP_G1F1CHARMRATIO: *charm
 EIC_NC_211GEV_EP_G1F1CHARMRATIO: *charm

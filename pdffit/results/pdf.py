@@ -1,10 +1,11 @@
 """The distributions of any LHAPDF set."""
 
+import json
 import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,6 +44,12 @@ class PDF:
     @cached_property
     def set(self) -> PdfSet:
         return read_set(locate_set(str(self.folder)))
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What the command that made the set reported; empty for a set from elsewhere."""
+        path = self.folder / "summary.json"
+        return json.loads(path.read_bytes()) if path.is_file() else {}
 
     @cached_property
     def is_polarised(self) -> bool:

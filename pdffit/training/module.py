@@ -84,32 +84,33 @@ class Replicas(LightningModule):
         return OPTIMISERS[self.settings.optimiser]([self.pdf.weights], self.settings.learning_rate)
 
     def forward(self, progress: float) -> tuple[Tensor, Tensor, Tensor]:
-        """The loss of Eq. (3.6), the two χ², and whether the strict constraints hold.
+        """The training and validation χ², the penalties, and whether the strict constraints hold.
 
-        As in the authors' program, χ² is not divided by the number of points.
+        The loss of Eq. (3.6) is a χ² plus the penalties. As in the authors' program, χ² is not
+        divided by the number of points.
         """
         xf = self.pdf().flatten(1)
-        chi2 = self.chi2(self.fk(xf))
-        loss = chi2[:, 0]
-        feasible = torch.ones_like(loss, dtype=torch.bool)
+        penalties = xf.new_zeros(len(xf))
+        feasible = torch.ones_like(penalties, dtype=torch.bool)
         for constraint in cast(Iterable[Constraint], self.constraints.values()):
             penalty = constraint(xf)
-            loss = loss.add(penalty, alpha=constraint.multiplier(progress))
+            penalties = penalties.add(penalty, alpha=constraint.multiplier(progress))
             if constraint.strict:
                 feasible &= penalty.logical_not()
-        return loss, chi2.detach(), feasible
+        return self.chi2(self.fk(xf)), penalties, feasible
 
     def epoch(self, epoch: int, optimiser: torch.optim.Optimizer) -> tuple[Tensor, Tensor]:
         """Judge the weights after `epoch` steps, then step, unless that was the last."""
         weights = self.pdf.weights
-        loss, chi2, feasible = self(epoch // BLOCK / max(self.settings.epochs // BLOCK, 1))
-        self.stopping.update(epoch, chi2[:, 1], feasible, weights.detach())
+        chi2, penalties, feasible = self(epoch // BLOCK / max(self.settings.epochs // BLOCK, 1))
+        loss, validation = (chi2 + penalties.unsqueeze(1)).unbind(1)
+        self.stopping.update(epoch, validation.detach(), feasible, weights.detach())
         if epoch < self.settings.epochs:
             (gradient,) = torch.autograd.grad(loss, weights, torch.ones_like(loss))
             norm = torch.linalg.vector_norm(gradient, dim=1, keepdim=True)
             weights.grad = gradient.div_(norm.div_(self.settings.clipnorm).clamp_(min=1))
             optimiser.step()
-        return chi2, feasible
+        return chi2.detach(), feasible
 
     def training_step(self, start: int) -> None:
         optimiser, limit = self.trainer.optimizers[0], self.settings.epochs

@@ -1,10 +1,11 @@
 """The user's own data: CSV files, HEPData tables, commondata folders and their cards."""
 
 from pdffit.errors import InputError
+from pdffit.formats.hepdata import is_hepdata_csv
 from pdffit.formats.sheet import read_sheet
 from pdffit.measurements.dataset import DataSet
 from pdffit.paths import user_path
-from pdffit.userdata.cards import read_card
+from pdffit.userdata.cards import needs_a_card, read_card
 from pdffit.userdata.columns import to_dataset
 from pdffit.userdata.folders import read_folder
 
@@ -24,4 +25,6 @@ def read_extra(entry: str, template: bool = False) -> list[DataSet]:
         raise InputError(f"{path} is neither a commondata folder nor a folder of cards.")
     if path.suffix.lower() in (".yaml", ".yml"):
         return [read_card(path)]
+    if is_hepdata_csv(path):
+        raise needs_a_card(path)
     return [to_dataset(path.stem, path, read_sheet(path, ("observable", "value")), template)]

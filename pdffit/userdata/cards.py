@@ -51,13 +51,16 @@ class Card:
     pineappl: Tables | None = None
 
 
+def needs_a_card(path: Path) -> InputError:
+    return InputError(
+        f"{path} is a HEPData table. Name a card that says which column is what; see docs/data.md."
+    )
+
+
 def read_card(path: Path) -> DataSet:
     content = read_yaml(path)
     if "dependent_variables" in content:
-        raise InputError(
-            f"{path} is a HEPData table. Name a card that says which column is what; see "
-            "docs/data.md."
-        )
+        raise needs_a_card(path)
     card = typed(Card, content, f"{path}: ")
     table, process = (
         path.parent / user_path(card.table),
@@ -69,7 +72,7 @@ def read_card(path: Path) -> DataSet:
         dataset = read_observable(table, card.value, card.constants, process)
     else:
         if table.suffix.lower() in (".yaml", ".yml") or is_hepdata_csv(table):
-            frame, size = _from_hepdata(read_hepdata(table, card.value), card, path)
+            frame, size = from_hepdata(read_hepdata(table, card.value), card, path)
         else:
             frame = read_sheet(table, [card.value.lower()])
             renamed = {"value": card.value} | card.columns
@@ -86,7 +89,7 @@ def read_card(path: Path) -> DataSet:
     )
 
 
-def _from_hepdata(source: pd.DataFrame, card: Card, path: Path) -> tuple[pd.DataFrame, int]:
+def from_hepdata(source: pd.DataFrame, card: Card, path: Path) -> tuple[pd.DataFrame, int]:
     """The rows that have a value, with our column names, and the number of all rows."""
     value, size = _column(source, card.value, path), len(source)
     source = source[~source[value].isin(["-", "", "None"])]
@@ -103,12 +106,16 @@ def _from_hepdata(source: pd.DataFrame, card: Card, path: Path) -> tuple[pd.Data
 
     labels = [name[:-2] for name in source if name.endswith(" +")]
     for pattern in card.errors:
-        if not any(fnmatchcase(label, pattern) for label in labels):
+        if not any(fnmatchcase(label.lower(), pattern.lower()) for label in labels):
             raise InputError(
                 f"{path}: the table has no error '{pattern}'. It has: {'; '.join(labels)}."
             )
     for number, label in enumerate(labels):
-        kinds = [kind for pattern, kind in card.errors.items() if fnmatchcase(label, pattern)]
+        kinds = [
+            kind
+            for pattern, kind in card.errors.items()
+            if fnmatchcase(label.lower(), pattern.lower())
+        ]
         kind = kinds[0] if kinds else OBVIOUS.get(label.lower(), "")
         if kind == "skip":
             continue
@@ -116,7 +123,9 @@ def _from_hepdata(source: pd.DataFrame, card: Card, path: Path) -> tuple[pd.Data
             raise InputError(
                 f"{path}: under 'errors', say whether '{label}' is stat, sys, corr, norm or skip."
             )
-        up, down = (_absolute(source, f"{label} {side}", values) for side in "+-")
+        up, down = (
+            _absolute(source, _column(source, f"{label} {side}", path), values) for side in "+-"
+        )
         # An asymmetric error moves the value, and widens: D'Agostini, physics/0403086.
         half, shift = (up - down) / 2, (up + down) / 2
         error = np.hypot(half, np.sqrt(2) * shift)

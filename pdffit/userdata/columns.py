@@ -161,5 +161,10 @@ def to_columns(dataset: DataSet) -> pd.DataFrame:
             table["stat" if "stat" not in table else f"sys{number}"] = abs(errors)
         else:
             suffix = number if correlation == CORRELATED else f":{correlation}"
-            table[f"{'norm' if multiplicative else 'corr'}{suffix}"] = errors
+            if multiplicative:
+                table[f"norm{suffix}%"] = (
+                    100 * errors / np.where(dataset.values, dataset.values, np.inf)
+                )
+            else:
+                table[f"corr{suffix}"] = errors
     return pd.DataFrame(table)

@@ -121,7 +121,7 @@ def test_download(toy_set, monkeypatch, tmp_path):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_shipped_sets_are_their_sources(mirror, name):
     kind = "helicity" if "pol" in name else "unpolarised"
-    ours, source = (read_input("key", name, kind, 0.5, shipped) for shipped in (True, False))
+    ours, source = (read_input("key", where, kind, 0.5) for where in (name, str(locate_set(name))))
     assert (ours.q, ours.errors) == (source.q, source.errors)
     np.testing.assert_allclose(ours.xf, source.xf[: len(ours.xf)], rtol=1e-6, atol=1e-12)
 

@@ -21,7 +21,15 @@ def dataset(name, values, errors, correlations, multiplicative=False):
     kinematics = pd.DataFrame({"x": np.ones(len(errors))})
     flags = np.broadcast_to(multiplicative, len(correlations))
     return DataSet(
-        name, "dis", kinematics, np.array(values, float), errors, flags, np.array(correlations)
+        name,
+        "dis",
+        kinematics,
+        np.array(values, float),
+        errors,
+        flags,
+        np.array(correlations),
+        len(errors),
+        errors != errors,
     )
 
 

@@ -4,15 +4,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.integrate import quad
+from scipy.integrate import quad, quad_vec
 
 from pdffit.compose import load_config
 from pdffit.processes import PROCESSES
 from pdffit.processes.coefficients import coefficients
-from pdffit.processes.dis import BEAMS, StructureFunction
+from pdffit.processes.dis import lepton_asymmetry
+from pdffit.processes.fonll import BEAMS, StructureFunction
 from pdffit.processes.target_mass import target_mass
 from pdffit.qcd.coupling import Coupling, reexpansion
-from pdffit.qcd.grid import GRID
+from pdffit.qcd.grid import GRID, log_gauss
 from pdffit.theory.beams import Beam, Scales, evolution
 from pdffit.theory.fk import fk_tables, predict
 from tests.peers import STORED, toy_with_heavy_quarks
@@ -27,7 +28,7 @@ def observable(name, x, q2, target="p", scales=Scales(), q0=1.3, **settings):  #
     theory = copy(THEORY)
     vars(theory).update(settings)  # unchecked, to reach a vanishing coupling
     x, q2 = np.broadcast_arrays(np.atleast_1d(x), q2)
-    points = pd.DataFrame({"observable": name, "target": target, "x": x, "Q2": q2})
+    points = pd.DataFrame({"observable": name, "target": target, "x": x, "Q2": q2, "y": 0.6})
     beams = {kind: Beam(evolution(kind, theory, q0), toy(GRID.x)) for kind, toy in TOYS.items()}
     tables = fk_tables(PROCESSES["dis"].terms(points, theory), len(x), beams, scales)
     return predict(tables, np.zeros((1, 1)), len(x))[0]
@@ -40,7 +41,7 @@ def observable(name, x, q2, target="p", scales=Scales(), q0=1.3, **settings):  #
 )
 def test_pieces_against_yadism(key, rows):
     name, piece, nf = key
-    function = StructureFunction(name, rows, replace(THEORY, errata=False, target_mass=0))
+    function = StructureFunction({name: 1}, rows, replace(THEORY, errata=False, target_mass=0))
     every = np.arange(len(rows))
     terms = [function.massless(every, nf)]
     if piece != "massless":
@@ -197,3 +198,60 @@ def test_any_scale():
     values = observable("g1", 0.1, q2)
     assert np.all(values > 0.1)
     assert values[1] == pytest.approx(values[2], rel=1e-3)  # where the charm tables end
+
+
+def test_g2_obeys_wandzura_and_wilczek():
+    """g2(x) = -g1(x) + ∫ g1 d ln y from x upwards, with target-mass corrections too."""
+    y, weights = log_gauss(np.linspace(0.3, 1, 30), 0.3, 1)
+
+    def function(name, x):
+        return target_mass(name, x, np.full(len(x), 5.0), M)["g1"] @ shape(GRID.x) ** 2
+
+    expected = function("g1", y) @ weights - function("g1", np.array([0.3]))
+    assert function("g2", np.array([0.3])) == pytest.approx(expected, rel=1e-3)
+
+
+def test_lepton_asymmetry_is_the_depolarised_photon_asymmetries():
+    """A_LL = D (A1 + η A2), in the form that the experiments use."""
+    x, y, gamma2 = 0.3, 0.7, 0.2
+    f = {"g1": 0.2, "g2": -0.07, "F1": 0.5, "F2": 0.33}
+    above, below = (
+        sum(c * f[name] for name, c in side.items()) for side in lepton_asymmetry(x, y, gamma2)
+    )
+    epsilon = (1 - y - gamma2 * y**2 / 4) / (1 - y + y**2 / 2 + gamma2 * y**2 / 4)
+    r = (1 + gamma2) * f["F2"] / (2 * x * f["F1"]) - 1
+    d, eta = (
+        (1 - (1 - y) * epsilon) / (1 + epsilon * r),
+        epsilon * gamma2**0.5 * y / (1 - (1 - y) * epsilon),
+    )
+    a1, a2 = (f["g1"] - gamma2 * f["g2"]) / f["F1"], gamma2**0.5 * (f["g1"] + f["g2"]) / f["F1"]
+    assert above / below == pytest.approx(d * (a1 + eta * a2))
+
+
+def test_asymmetries_agree_in_the_parton_model():
+    ratio, a1, a_ll = observable(["g1/F1", "A1", "A_LL"], [0.2] * 3, 4.0, order="lo", target_mass=0)
+    assert (a1, a_ll) == pytest.approx((ratio, ratio * (1 - 0.4**2) / (1 + 0.4**2)))
+
+
+def test_charm_is_photon_gluon_fusion_below_its_mass():
+    """At order a, against the closed form of Glück, Reya and Vogelsang, integrated directly."""
+    x, q2, m2 = 0.01, 1.69, 1.51**2
+
+    def fusion(z):
+        v, e = np.sqrt(1 - 4 * m2 * z / (q2 * (1 - z))), m2 / q2
+        log = np.log((1 + v) / (1 - v))
+        f2 = (z**2 + (1 - z) ** 2 + 4 * e * z * (1 - 3 * z) - 8 * e**2 * z**2) * log + v * (
+            8 * z * (1 - z) - 1 - 4 * e * z * (1 - z)
+        )
+        fl = 4 * v * z * (1 - z) - 8 * e * z**2 * log
+        g1 = (2 * z - 1) * log + v * (3 - 4 * z)
+        gluons = (
+            TOYS[kind](np.array([x / z]))[0, 0]
+            for kind in ("helicity", "unpolarised", "unpolarised")
+        )
+        return np.array([g1, f2, f2 - fl]) * list(gluons)
+
+    g1, f2, f1 = quad_vec(fusion, x, q2 / (q2 + 4 * m2))[0]
+    ours = observable(["g1c/F1c", "F2c"], [x, x], q2, order="nlo", target_mass=0)
+    a = Coupling(1, 0.118, (1.51, 4.92))(q2, 3)
+    assert ours == pytest.approx([g1 / f1, 2 * a * 4 / 9 * f2], rel=3e-3)

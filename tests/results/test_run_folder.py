@@ -104,7 +104,9 @@ def test_info_thresholds_and_mean(folder):
     assert (low.q[-1], middle.q[0], middle.q[-1], high.q[0]) == (1.51, 1.51, 4.92, 4.92)
     assert info["AlphaS_Qs"] == [*low.q, *middle.q, *high.q]
     assert len(info["AlphaS_Vals"]) == len(info["AlphaS_Qs"])
-    assert not low.xf[..., 7:].any() and not middle.xf[..., 9:].any() and high.xf[:, :, 0, 9].any()
+    charm, bottom = (low.pids.index(pid) for pid in (4, 5))
+    assert not low.xf[..., [charm, bottom]].any() and not middle.xf[..., bottom].any()
+    assert high.xf[:, :, 0, bottom].any()
     for grid in pdf.subgrids:
         assert np.all(abs(grid.xf[0] - grid.xf[1:].mean(axis=0)) <= 1e-6 * abs(grid.xf).max(axis=0))
 
@@ -122,7 +124,7 @@ def test_summary_and_predictions(small_fit, small, stored):
     assert (summary["format_version"], summary["replicas"], summary["points"]) == (1, 4, len(table))
     assert summary["replica_epochs"] == small_fit.replicas.epochs.sum()
     assert summary["replicas_trained"] == len(small_fit.replicas)
-    assert set(summary["seconds"]) == {"setup", "training", "export"}
+    assert set(summary["seconds"]) == {"setup", "training", "export", "report"}
     assert {name: p["order"] for name, p in summary["processes"].items()} == {
         "dis": "nnlo",
         "w": "lo",
@@ -166,7 +168,7 @@ def test_moments(small_fit, stored):
 
 
 def test_plot(small_fit, tmp_path):
-    figure = small_fit.plot(flavours=("ubar", "u+", "T3", "Sigma"))
+    figure = small_fit.plot(flavours=("ubar", "u+", "T3", "Sigma", 21))
     figure.savefig(tmp_path / "plot.png")
     np.testing.assert_allclose(
         figure.axes[1].lines[1].get_ydata()[0], small_fit.xf("u+", 1e-3, 10.0).mean()
@@ -179,6 +181,7 @@ def test_plot(small_fit, tmp_path):
         (lambda fit: fit.xf("gluon", 0.1, 10), "Unknown flavour"),
         (lambda fit: fit.xf("g", [0.1, 2], 10), "x=2"),
         (lambda fit: fit.xf("g", 0.1, 0.5), "q=0.5"),
+        (lambda fit: fit.xf("g", 0.1, [2, 10]), "one number"),
         (lambda fit: fit.moment("g", 0.5, 0.1), "must increase"),
     ],
 )
@@ -188,6 +191,7 @@ def test_bad_arguments(small_fit, call, message):
 
 
 def test_load_refuses_what_it_cannot_read(small_fit, tmp_path):
+    shutil.copy(small_fit.folder / "config.yaml", tmp_path)
     with pytest.raises(InputError, match="not a finished run"):
         pdffit.load(tmp_path)
     shutil.copy(small_fit.folder / "config.yaml", tmp_path / "summary.json")

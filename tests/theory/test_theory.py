@@ -198,3 +198,18 @@ def test_unpolarised_sets_agree(mirror):
         for name in ("auto", "NNPDF40_nnlo_as_01180")
     )
     assert 1e-3 < np.median(abs(other.t0 / ours.t0 - 1)) < 0.05
+
+
+@pytest.mark.parametrize("name", ["EPPS21nlo_CT18Anlo_Pb208", "JAM20-SIDIS_FF_pion_nlo"])
+def test_sets_of_other_particles_are_refused(mirror, name):
+    with pytest.raises(InputError, match="not the proton"):
+        theory_of(theory={"unpolarised": name})
+
+
+def test_a_set_with_another_theory_is_pointed_out(small_fit, tmp_path, caplog):
+    pdffit.predict("lo", pdf=small_fit, data={"sets": SETS[:1]}, output=tmp_path)
+    assert "OrderQCD 2, not 0" in caplog.text
+
+
+def test_a_set_that_starts_at_a_threshold_is_not_matched_again():
+    assert evolution("helicity", load_config().theory, 1.51).nf0 == 4

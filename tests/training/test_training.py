@@ -121,9 +121,9 @@ def test_nadam_is_that_of_keras(module):
 def test_an_epoch_needs_no_values_on_the_host(module):
     """On the meta device, reading a value or mixing in a CPU tensor is an error."""
     replicas = module([1, 2]).to("meta")
-    loss, chi2, feasible = replicas(0.5)
-    replicas.stopping.update(0, chi2[:, 1], feasible, replicas.pdf.weights.detach())
-    (gradient,) = torch.autograd.grad(loss.sum(), replicas.pdf.weights)
+    chi2, penalties, feasible = replicas(0.5)
+    replicas.stopping.update(0, chi2[:, 1].detach(), feasible, replicas.pdf.weights.detach())
+    (gradient,) = torch.autograd.grad(chi2.sum() + penalties.sum(), replicas.pdf.weights)
     assert gradient.is_meta
 
 

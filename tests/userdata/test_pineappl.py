@@ -1,0 +1,184 @@
+"""PineAPPL's own convolution is the reference."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from pineappl.boc import BinsWithFillLimits, Channel, Kinematics, Order, ScaleFuncForm, Scales
+from pineappl.convolutions import Conv, ConvType
+from pineappl.fk_table import FkTable
+from pineappl.grid import Grid
+from pineappl.interpolation import Interp, MappingMethod, ReweightingMethod
+from pineappl.pids import PidBasis
+
+import pdffit
+from pdffit.compose import load_config
+from pdffit.errors import InputError
+from pdffit.formats.lhapdf import read_set
+from pdffit.formats.pineappl import read_pineappl
+from pdffit.formats.sets import locate_set
+from pdffit.qcd.flavours import PIDS
+from pdffit.qcd.grid import FINE_GRID, GRID, lagrange
+from pdffit.theory.beams import evolution
+from pdffit.theory.inputs import read_input
+from tests.small import SETS, SMALL
+from tests.toys import helicity
+
+THEORY = load_config().theory
+POLARISED, UNPOLARISED = (Conv(ConvType(polarized=p, time_like=False), 2212) for p in (True, False))
+ANTIPROTON = Conv(ConvType(polarized=False, time_like=False), -2212)
+
+
+def random_grid(path, convolutions, seed):
+    """Three bins, two orders and a running scale, filled by PineAPPL."""
+    rng, count = np.random.default_rng(seed), len(convolutions)
+    pids = [[[2, -1], 1.0], [[21, 21], 0.3], [[1, 2], 0.5], [[-3, 21], 2.0]]
+    scale = Interp(1e1, 1e4, 30, 3, ReweightingMethod.NoReweight, MappingMethod.ApplGridH0)
+    grid = Grid(
+        PidBasis.Pdg,
+        [Channel([(p[:count], factor) for p, factor in half]) for half in (pids[:2], pids[2:])],
+        [Order(count, 0, 0, 0, 0), Order(count + 1, 0, 0, 0, 0), Order(count + 1, 0, 0, 1, 0)],
+        BinsWithFillLimits.from_fill_limits([0, 1, 3, 3.5]),
+        convolutions,
+        [scale]
+        + [Interp(2e-7, 1, 50, 3, ReweightingMethod.ApplGridX, MappingMethod.ApplGridF2)] * count,
+        [Kinematics.Scale(0), *map(Kinematics.X, range(count))],
+        Scales(ScaleFuncForm.Scale(0), ScaleFuncForm.Scale(0), ScaleFuncForm.NoScale(0)),
+    )
+    for _ in range(300):
+        point = [rng.uniform(40, 90), *rng.uniform(0.05, 0.5, count)]
+        grid.fill(
+            int(rng.integers(3)), rng.uniform(0, 3.5), int(rng.integers(2)), point, rng.uniform()
+        )
+    grid.write_lz4(str(path))
+    return grid
+
+
+def convolve(grid, evolve_from):
+    """With our evolution, done on the fine grid for each scale that PineAPPL asks for."""
+
+    def callback(convolution):
+        evolve, start = evolve_from[convolution.convolution_types.polarized]
+        evolved = {}
+
+        def xfx(pid, x, q2):
+            if q2 not in evolved:
+                evolved[q2] = evolve(start, q2)
+            return float(evolved[q2][PIDS.tolist().index(pid)] @ evolve.grid.at(x))
+
+        return xfx
+
+    # PineAPPL conjugates for an antiproton itself.
+    protons = [Conv(c.convolution_types, 2212) for c in grid.convolutions]
+    coupling = evolve_from[True][0].coupling
+    return grid.convolve(
+        protons, [callback(c) for c in protons], lambda q2: 4 * np.pi * float(coupling(q2, 5))
+    )
+
+
+def write_card(folder, **tables):
+    (folder / "data.csv").write_text("value,stat\n0.1,1\n0.2,1\n0.3,1")
+    (folder / "mine.yaml").write_text(yaml.safe_dump({"table": "data.csv", "pineappl": tables}))
+    return {"data": {"sets": []}, "extra_data": [folder / "mine.yaml"], "output": folder / "run"}
+
+
+@pytest.mark.parametrize(
+    "beams",
+    [[POLARISED], [POLARISED, POLARISED], [UNPOLARISED, POLARISED], [POLARISED, ANTIPROTON]],
+    ids=["1", "LL", "L", "antiproton"],
+)
+def test_grids_with_our_evolution(beams, toy_set, tmp_path):
+    above = random_grid(tmp_path / "above.lz4", beams, 1)
+    below = random_grid(tmp_path / "below.lz4", [UNPOLARISED] * len(beams), 2)
+    settings = write_card(
+        tmp_path,
+        numerator=["above.lz4"],
+        denominator=["below.lz4"],
+        k_factors=[1, 2, 3],
+        process="pi0",
+    )
+    run = pdffit.predict("nnlo_mhou", pdf=toy_set(factors=[1.0]), **settings)
+
+    reference = read_input("", "CT18NNLO", "unpolarised", 1.0)
+    evolve_from = {
+        True: (evolution("helicity", THEORY, 1.0, FINE_GRID), helicity(FINE_GRID.x)),
+        False: (evolution("unpolarised", THEORY, reference.q), reference.xf[0]),
+    }
+    expected = [1, 2, 3] * convolve(above, evolve_from) / convolve(below, evolve_from)
+    np.testing.assert_allclose(run.predictions.theory, expected, rtol=1e-4)
+    assert run.summary["processes"]["pi0"]["order"] == "nlo"
+    assert (run.predictions.mhou_error > 0).all()
+
+
+def test_published_tables(shared, mirror):
+    folder, pdf = shared / "reference/fktables", read_set(locate_set("CT18NNLO"))
+    scales, values = (np.array(pdf.info[f"AlphaS_{key}"], float) for key in ("Qs", "Vals"))
+
+    def alphas(q2):
+        return float(lagrange(np.log(scales), np.log(q2) / 2, 3) @ values)
+
+    def xfx(pid, x, q2):
+        return float(pdf.xf(np.array([x]), np.sqrt(q2), np.equal(PIDS, pid) * 1.0)[0, 0])
+
+    for file, rows in pd.read_csv(folder / "convolved_with_CT18NNLO.csv").groupby("file"):
+        table = read_pineappl(folder / file)
+        ours = np.zeros(table.bins)
+        for (q2, bin, power), weights in table.weights.items():
+            xf = pdf.xf(GRID.x, np.sqrt(q2))[0]
+            subscripts = "ci,cp,pi" if len(table.beams) == 1 else "cij,cpq,pi,qj"
+            ours[bin] += alphas(q2) ** power * np.einsum(
+                subscripts, weights, table.channels, *[xf] * len(table.beams), optimize=True
+            )
+        grid = Grid.read(str(folder / file))
+        theirs = grid.convolve([UNPOLARISED] * len(table.beams), [xfx] * len(table.beams), alphas)
+        np.testing.assert_allclose(ours, theirs, rtol=1e-4, err_msg=file)
+        # These had the set from LHAPDF, whose cubic interpolation is itself good to 3e-4.
+        np.testing.assert_allclose(ours, rows.value, rtol=3e-4, err_msg=file)
+
+
+def test_exported_tables_work_in_pineappl_and_in_place_of_ours(small_fit, tmp_path):
+    folder = pdffit.tables("nnlo_mhou", **SMALL, output=tmp_path / "tables")
+    ours = pdffit.predict("nnlo_mhou", pdf=small_fit, **SMALL, output=tmp_path / "ours")
+    theirs = pdffit.predict(
+        "nnlo_mhou", pdf=small_fit, **SMALL, extra_data=[folder], output=tmp_path / "theirs"
+    )
+    for column in ("theory", "theory_error", "mhou_error"):
+        np.testing.assert_allclose(theirs.predictions[column], ours.predictions[column], rtol=1e-4)
+    assert "PineAPPL" in theirs.summary["processes"]["jet"]["accuracy"]
+
+    member = pdffit.predict("nnlo", pdf=small_fit, **SMALL, output=tmp_path / "mean").predictions
+    for name in SETS[2:]:
+        table = FkTable.read(str(folder / f"{name}.pineappl.lz4"))
+        count = len(table.convolutions)
+        by_replica = [
+            table.convolve(
+                [POLARISED] * count,
+                [lambda pid, x, q2, k=k: small_fit.xf(pid, x, 1.0)[k, 0]] * count,
+            )
+            for k in range(4)
+        ]
+        rows = member[member.dataset == name]
+        np.testing.assert_allclose(np.mean(by_replica, axis=0)[rows.point], rows.theory, rtol=1e-4)
+
+
+def test_a_fit_on_tables_from_elsewhere(tmp_path):
+    folder = pdffit.tables("nnlo", **SMALL, output=tmp_path / "tables")
+    fit = pdffit.fit("quick", **SMALL, extra_data=[folder], replicas=2, output=tmp_path / "fit")
+    assert fit.summary["chi2"] < 1.5
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"numerator": ["grid.lz4"] * 2}, "3 points, but its PineAPPL tables have 6 bins"),
+        ({"numerator": ["data.csv"]}, "not a PineAPPL file"),
+        ({"numerator": ["absent.lz4"]}, "no such file"),
+        ({"numerator": ["grid.lz4"], "denominator": ["grid.lz4"]}, "must be unpolarised"),
+        ({"numerator": ["grid.lz4"], "k_factors": [1, 2]}, "one number, or 3"),
+    ],
+)
+def test_refusals(tmp_path, tables, message, capfd):
+    random_grid(tmp_path / "grid.lz4", [POLARISED], 0)
+    with pytest.raises(InputError, match=message):
+        pdffit.predict(pdf="unused", **write_card(tmp_path, **tables))
+    assert not capfd.readouterr().err

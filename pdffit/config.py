@@ -190,6 +190,7 @@ class TrainingConfig:
     pseudodata: bool
     optimiser: str
     learning_rate: float
+    momentum: float | None
     clipnorm: float
     patience: float
     chi2_threshold: float
@@ -203,6 +204,8 @@ class TrainingConfig:
         one_of("training.optimiser", self.optimiser, ("nadam", "adam"))
         for key in ("learning_rate", "clipnorm", "chi2_threshold"):
             positive(f"training.{key}", getattr(self, key))
+        if self.momentum is not None:
+            within("training.momentum", self.momentum, 0, 0.9999)
         within("training.patience", self.patience, 0, 1)
         within("training.veto_sigmas", self.veto_sigmas, 1)
         within("training.compression", self.compression, 0, 100)

@@ -23,18 +23,44 @@ PDFFIT = [Path(sys.executable).with_name("pdffit")]
 NEW_POINTS = """
 import numpy as np, pdffit
 x, q2 = np.exp(np.random.default_rng(0).uniform([-9, 0], [-0.2, 8], (1000, 2))).T
-pdffit.structure_function("g1", "{fitted}", x, q2)
+pdffit.structure_function("g1", "{runs}/main", x, q2)
 """
-# The arguments may name {output}, a new folder, and {fitted}, the run of the first case.
+# g1 at 141 GeV, for 0.01 < y < 0.95, with the statistical error of 1e-4 in the asymmetry.
+EIC_POINTS = """
+import numpy as np, pandas as pd, pdffit
+rng = np.random.default_rng(0)
+x = 10 ** rng.uniform(-4, -1, 500)
+q2 = np.exp(rng.uniform(np.log(np.maximum(1.1, 0.01 * x * 141**2)), np.log(0.95 * x * 141**2)))
+plan = pd.DataFrame(dict(observable="g1", target="p", x=x, Q2=q2, stat=2e-4 * x**-0.8))
+plan.assign(sys="2%", norm="2%").to_csv("{runs}/plan.csv", index=False)
+pdffit.pseudodata(pdf="{runs}/main", template="{runs}/plan.csv", output="{runs}/eic.csv")
+"""
+XF = """
+import sys, time, numpy as np, pdffit
+fit = pdffit.load("{runs}/main")
+for call in ("first", "later"):
+    start = time.perf_counter()
+    fit.xf("g", np.geomspace(1e-5, 1, 10_000), 10.0)
+    print("fit.xf", call, round(time.perf_counter() - start, 2), "s", file=sys.stderr)
+"""
+PYTHON, MAIN = [sys.executable, "-c"], ["+experiment=nnlo_mhou", "output={output}"]
+# A case writes to {output}, which is {runs}/ITS_NAME. Those that it reads from run before it.
 CASES = {
-    "main": [*PDFFIT, "fit", "+experiment=nnlo_mhou", "output={fitted}"],
-    "1000-replicas": [*PDFFIT, "fit", "+experiment=nnlo_mhou", "replicas=1000", "output={output}"],
+    "main": [*PDFFIT, "fit", *MAIN],
     "quick": [*PDFFIT, "fit", "+experiment=quick", "output={output}"],
-    "python": [sys.executable, "-c", "import pdffit; pdffit.fit('nnlo_mhou', output='{output}')"],
-    "predict": [*PDFFIT, "predict", "+experiment=nnlo_mhou", "pdf={fitted}", "output={output}"],
-    "1000-points": [sys.executable, "-c", NEW_POINTS],
+    "python": [*PYTHON, "import pdffit; pdffit.fit('nnlo_mhou', output='{output}')"],
+    "predict": [*PDFFIT, "predict", *MAIN, "pdf={runs}/main"],
+    "report": [*PDFFIT, "report", "{runs}/main", "output={output}"],
+    "hessian": [*PDFFIT, "hessian", "{runs}/main", "output={output}"],
+    "xf": [*PYTHON, XF],
+    "1000-points": [*PYTHON, NEW_POINTS],
+    "pseudodata": [*PYTHON, EIC_POINTS],
+    "eic": [*PDFFIT, "fit", *MAIN, "extra_data=[{runs}/eic.csv]"],
+    "1000-replicas": [*PDFFIT, "fit", *MAIN, "replicas=1000"],
+    "compress": [*PDFFIT, "compress", "{runs}/1000-replicas", "output={output}"],
     "help": [*PDFFIT, "--help"],
 }
+NEEDS = {"eic": "pseudodata", "compress": "1000-replicas"}
 
 
 def measure(command: list[str], cache: Path) -> tuple[float, float]:
@@ -63,6 +89,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
+    parser.add_argument("--keep", metavar="FOLDER", help="a new folder that keeps the runs")
     parser.add_argument("--n3fit", metavar="PYTHON")
     parser.add_argument(
         "cases", nargs="*", metavar="CASE", default=list(CASES), help=", ".join(CASES)
@@ -71,9 +98,11 @@ def main() -> None:
     peer = n3fit_rate(arguments.n3fit) if arguments.n3fit else None
     print(f"n3fit: {peer:.0f} replica-epochs/s" if peer else "n3fit: not run")
 
-    with TemporaryDirectory() as scratch:
-        for name in dict.fromkeys(["main", *arguments.cases]):
-            paths = {"output": Path(scratch, name), "fitted": Path(scratch, "main")}
+    with TemporaryDirectory() as temporary:
+        scratch = arguments.keep or temporary
+        wanted = {"main", *arguments.cases, *map(NEEDS.get, arguments.cases)}
+        for name in filter(wanted.__contains__, CASES):
+            paths = {"output": Path(scratch, name), "runs": Path(scratch)}
             command = [str(part).format(**paths) for part in CASES[name]]
             seconds, gigabytes = measure(command, Path(scratch, f"{name}-cache"))
             line = f"{name:16}{seconds:7.1f} s{gigabytes:6.2f} GB"

@@ -4,6 +4,7 @@ fraction: 0.6  # of each set's points that train; the rest validate
 pseudodata: true  # false fits the central values
 optimiser: nadam
 learning_rate: 1.4e-3
+momentum: null  # null is the paper's 0.9, raised for data far more precise than today's
 clipnorm: 2.95e-5
 patience: 0.1  # a replica stops after this share of the epochs without a new best
 chi2_threshold: 3.5  # a best epoch needs a validation loss per point below this

@@ -55,7 +55,11 @@ def run(config: FitConfig) -> Fit:
         seconds = {"setup": prepared - started, "training": perf_counter() - prepared}
         np.savez(folder / "diagnostics.npz", allow_pickle=False, **diagnostics)
         fit = _deliver(
-            folder, ensemble, distribution, theory, {"device": workers.device, "seconds": seconds}
+            folder,
+            ensemble,
+            distribution,
+            theory,
+            {"momentum": problem.momentum, "device": workers.device, "seconds": seconds},
         )
         record(fit)
     return fit

@@ -17,6 +17,7 @@ from pdffit.paths import user_path
 from pdffit.results.derived import read_replicas, write_derived
 from pdffit.results.pdf import PDF
 from pdffit.results.run import Run
+from pdffit.schema import flatten
 from pdffit.theory.inputs import compared
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
@@ -27,7 +28,8 @@ FEWEST = 10
 
 def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     """The theory is that of the run, or for another set that of `experiment`."""
-    settings = {"data.sets": [], "data.exclude": [], "extra_data": []} | dict(flatten(given))
+    settings: dict[str, Any] = {"data.sets": [], "data.exclude": [], "extra_data": []}
+    settings.update(flatten(given))
     experiment = settings.pop("experiment", None)
     fitted = len(sources) == 1 and (user_path(sources[0]) / "config.yaml").is_file()
     if fitted and not experiment:

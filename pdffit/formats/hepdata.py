@@ -99,7 +99,9 @@ def _csv_blocks(path: Path) -> Iterator[tuple[str, pd.DataFrame]]:
     qualifiers: dict[str, str] | None = None
     for is_comment, group in groupby(rows, lambda row: row[1][0].startswith("#:")):
         if is_comment:
-            filled = ([cell for cell in cells if cell] for _, cells in group)
+            # Some programs change the separator of the table, and leave that of the comments.
+            split = (cells if any(cells[1:]) else cells[0].split(",") for _, cells in group)
+            filled = ([cell for cell in cells if cell] for cells in split)
             qualifiers = {_no_units(cells[0][2:]): cells[-1] for cells in filled if cells[1:]}
         elif qualifiers is not None:
             (_, header), *points = dropwhile(lambda row: sum(map(bool, row[1])) < 2, group)

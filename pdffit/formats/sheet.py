@@ -88,6 +88,7 @@ def numbers(
     """A column as finite numbers. Empty cells are refused, unless `blank` stands for them."""
     text = (
         frame[column]
+        .astype(object)
         .fillna("")
         .astype(str)
         .str.replace("−", "-")

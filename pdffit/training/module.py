@@ -45,6 +45,7 @@ class Replicas(LightningModule):
         super().__init__()
         self.automatic_optimization = False
         self.settings, self.report = problem.config.training, report
+        self.momentum = problem.momentum
         targets = np.array([problem.targets(number) for number in numbers])
         trains_on = np.array([problem.trains_on(number) for number in numbers])
         # With no points left to validate on, the training points judge.
@@ -81,7 +82,8 @@ class Replicas(LightningModule):
         return range(0, self.settings.epochs, BLOCK)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        return OPTIMISERS[self.settings.optimiser]([self.pdf.weights], self.settings.learning_rate)
+        optimiser = OPTIMISERS[self.settings.optimiser]
+        return optimiser([self.pdf.weights], self.settings.learning_rate, (self.momentum, 0.999))
 
     def forward(self, progress: float) -> tuple[Tensor, Tensor, Tensor]:
         """The training and validation χ², the penalties, and whether the strict constraints hold.
@@ -129,7 +131,8 @@ class Replicas(LightningModule):
     def _record(self, block: int, end: int, chi2: Tensor, feasible: Tensor) -> None:
         outcome, rows, stopping = self.outcome, self.running, self.stopping
         outcome.curves[rows, block] = (chi2 / self.chi2.points).cpu()
-        outcome.weights[rows] = stopping.best_weights.cpu()
+        has_best = (stopping.best_epoch >= 0).unsqueeze(1)
+        outcome.weights[rows] = stopping.best_weights.where(has_best, self.pdf.weights.data).cpu()
         outcome.epochs[rows] = stopping.last_epoch.clamp(max=end).cpu()
         outcome.best_epoch[rows] = stopping.best_epoch.cpu()
         outcome.diverged[rows] = ~chi2.isfinite().all(dim=1).cpu()

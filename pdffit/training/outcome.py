@@ -16,7 +16,7 @@ class Outcome:
     """Every field has the replicas on its first axis.
 
     Attributes:
-        weights: Those of the best epoch.
+        weights: Those of the best epoch, or else of the last.
         best_epoch: -1 where no epoch met the constraints and the χ² threshold.
         feasible: Whether the strict constraints held when training ended.
         targets, trains_on: The data fitted, and which of them trained.

@@ -17,6 +17,9 @@ from pdffit.qcd.grid import GRID, Array
 from pdffit.theory.fk import FKTable
 from pdffit.theory.theory import Theory
 
+MILD = 1e6
+"""A stiffness up to which the paper's momentum serves. Its own data have 3e5 to 6e5."""
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -37,6 +40,7 @@ class Problem:
     tables: LowRank
     centre: Array
     constraints: dict[str, Constraint]
+    momentum: float
 
     @classmethod
     def build(
@@ -67,6 +71,7 @@ class Problem:
             tables=low_rank,
             centre=np.linalg.lstsq(whitened[:, :-1], whitened[:, -1], rcond=0.05)[0],
             constraints=distribution.constraints(theory),
+            momentum=_momentum(config, np.linalg.norm(prior.T @ low_rank.linear, 2) ** 2),
         )
 
     def parametrisation(self, numbers: Sequence[int]) -> Parametrisation:
@@ -80,3 +85,14 @@ class Problem:
 
     def trains_on(self, number: int) -> Array:
         return split(self.sizes, self.config.training.fraction, self.config.seed, number)
+
+
+def _momentum(config: Config, stiffness: float) -> float:
+    """The stiffness is the χ² that a unit smooth change of the functions can cost.
+
+    Precise data make narrow valleys in the loss, across which the steps bounce. More momentum
+    averages the bounces out.
+    """
+    if config.training.momentum is not None:
+        return config.training.momentum
+    return 1 - float(np.clip(0.1 * MILD / stiffness, 0.001, 0.1))

@@ -115,7 +115,7 @@ def _plain(word: str) -> str:
 
 
 def _chosen(frame: pd.DataFrame, column: str, choices: tuple[str, ...]) -> pd.Series:
-    cells = frame[column].fillna("").astype(str)
+    cells = frame[column].astype(object).fillna("").astype(str)
     chosen = cells.map(_plain).map({_plain(choice): choice for choice in choices})
     refuse(frame, chosen.isna(), column, f"it must be one of {', '.join(choices)}")
     return chosen

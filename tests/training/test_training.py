@@ -192,3 +192,11 @@ def test_rounds_replace_vetoed_replicas_or_give_up(small, passing, enough):
     )
     assert (len(ensemble.members) == 20) == enough
     assert ensemble.trained == 22 if passing != 2 else 40 <= ensemble.trained < 60
+
+
+def test_precise_data_raise_the_momentum(small, tmp_path):
+    (tmp_path / "eic.csv").write_text("observable,target,x,Q2,value,stat\ng1,p,0.001,20,1,0.01")
+    precise = {"extra_data": [tmp_path / "eic.csv"], "mhou": "none"}
+    assert small.problem.momentum == 0.9
+    assert build(**precise).problem.momentum > 0.99
+    assert build(**precise, training={"momentum": 0.5}).problem.momentum == 0.5

@@ -228,8 +228,12 @@ G1 = {
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("table.yaml", HEPDATA_YAML), ("table.csv", HEPDATA_CSV)],
-    ids=["yaml", "csv"],
+    [
+        ("table.yaml", HEPDATA_YAML),
+        ("table.csv", HEPDATA_CSV),
+        ("table.csv", "A title\n" + HEPDATA_CSV.replace(",", ";").replace(".", ",")),
+    ],
+    ids=["yaml", "csv", "spreadsheet"],
 )
 def test_hepdata(tmp_path, name, text):
     (tmp_path / name).write_text(text)

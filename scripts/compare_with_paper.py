@@ -1,4 +1,4 @@
-"""Fit the ten experiments, and rewrite the tables of docs/results.md. `make results` runs it.
+"""Fit the ten experiments, and redo the tables of docs/results.md and the README's figure.
 
     python scripts/compare_with_paper.py [FOLDER]
 
@@ -131,6 +131,7 @@ def main() -> None:
             flags=re.DOTALL,
         )
         PAGE.write_text(text, encoding="utf-8")
+    pdffit.load(runs / "nnlo_mhou").plot().savefig(PAGE.with_name("distributions.png"), dpi=80)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 defaults:
   - fit_schema
-  - common
+  - trained
   - _self_
 
 iterate: null  # a finished run, to take t0 and the preprocessing ranges from

@@ -7,10 +7,13 @@ from pdffit.errors import FitError, InputError, PdffitError
 
 if TYPE_CHECKING:
     from pdffit.api import (
+        closure,
         compress,
         fit,
         hessian,
+        hyperopt,
         load,
+        merge,
         predict,
         pseudodata,
         report,
@@ -23,10 +26,13 @@ __all__ = [
     "FitError",
     "InputError",
     "PdffitError",
+    "closure",
     "compress",
     "fit",
     "hessian",
+    "hyperopt",
     "load",
+    "merge",
     "predict",
     "pseudodata",
     "report",

@@ -21,7 +21,7 @@ from pdffit.processes.base import Ratio
 from pdffit.processes.fonll import BEAMS, PROTON_SHARE, StructureFunction
 from pdffit.qcd.grid import GRID, Array
 from pdffit.results.pdf import PDF
-from pdffit.results.run import Fit, Run
+from pdffit.results.run import Closure, Fit, Run, Search
 from pdffit.results.run import load as load
 from pdffit.theory import fk
 from pdffit.theory.beams import Beam, evolution
@@ -33,6 +33,21 @@ Set = str | os.PathLike[str]
 def fit(experiment: str | None = None, **settings: Any) -> Fit:
     """Run a fit, such as `fit("nnlo_mhou", replicas=100)`, and return it."""
     return _configured("fit", experiment, settings)
+
+
+def hyperopt(experiment: str | None = None, **settings: Any) -> Search:
+    """Search for the best model by k-folding, such as `hyperopt("nnlo_mhou", trials=200)`."""
+    return _configured("hyperopt", experiment, settings)
+
+
+def closure(experiment: str | None = None, **settings: Any) -> Closure:
+    """Fit data made from the set `pdf`, and see whether the errors cover it."""
+    return _configured("closure", experiment, settings)
+
+
+def merge(*runs: Set, **settings: Any) -> Fit:
+    """Join the parts of a fit that was split over jobs."""
+    return _on_sets("merge", runs, settings)
 
 
 def predict(experiment: str | None = None, **settings: Any) -> Run:

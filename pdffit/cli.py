@@ -16,6 +16,9 @@ Neural-network fits of hadron structure with Monte Carlo replicas.
 
 commands:
   fit         +experiment=NAME                    fit replicas; write an LHAPDF set and a report
+  hyperopt    +experiment=NAME trials=200         k-fold search for the best model
+  closure     +experiment=NAME pdf=SET fits=25    test the errors on data from a known set
+  merge       RUN [RUN ...] output=DIR            join the parts of a fit that was split over jobs
   predict     +experiment=NAME pdf=SET            predictions and chi2 of any set
   pseudodata  +experiment=NAME pdf=SET template=FILE_OR_DATASET output=FILE
   tables      +experiment=NAME output=DIR         our FK tables in PineAPPL's format
@@ -29,6 +32,7 @@ common keys:
   replicas=100  seed=0  output=DIR  name=SET_NAME  device=auto|cpu|cuda
   theory.order=lo|nlo|nnlo  mhou=none|three_point|seven_point
   data.sets=[A,B]  extra_data=[FILE]  iterate=RUN  logger=csv|wandb
+  resume=true   go on with the unfinished run in output
   config=FILE   start from a run's config.yaml in place of an experiment
 
 SET is a run folder, an LHAPDF folder or the name of an LHAPDF set.
@@ -37,9 +41,9 @@ SET is a run folder, an LHAPDF folder or the name of an LHAPDF set.
 example:
   pdffit fit +experiment=nnlo_mhou replicas=100
 """
-CONFIGURED = ("fit", "predict", "pseudodata", "tables")
+CONFIGURED = ("fit", "hyperopt", "closure", "predict", "pseudodata", "tables")
 """Commands whose settings Hydra composes."""
-ON_SETS = ("report", "compress", "hessian", "reweight")
+ON_SETS = ("merge", "report", "compress", "hessian", "reweight")
 """Commands that take sets, then settings."""
 
 

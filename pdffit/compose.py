@@ -15,15 +15,24 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from pdffit.config import SCHEMAS, Config
+from pdffit.config import SCHEMAS
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.files import read_yaml
 from pdffit.paths import CONFIGS, user_path
 from pdffit.schema import explain, flatten, typed
 
-TEXT_KEYS = ("name", "output", "pdf", "template", "iterate", "theory.unpolarised", "data.t0")
+TEXT_KEYS = (
+    "name",
+    "output",
+    "pdf",
+    "template",
+    "iterate",
+    "storage",
+    "theory.unpolarised",
+    "data.t0",
+)
 """Their values are taken as typed, whatever they hold. So are the entries of extra_data."""
-GROUPS = ("data", "theory", "mhou", "model", "training", "logger")
+GROUPS = ("data", "theory", "mhou", "model", "training", "logger", "hyperopt")
 
 for _command, _schema in SCHEMAS.items():
     ConfigStore.instance().store(f"{_command}_schema", _schema)
@@ -108,8 +117,9 @@ def _store_saved(name: str, command: str) -> str:
     with readable_errors(command, f"{path}: "):
         OmegaConf.merge(OmegaConf.structured(SCHEMAS[command]), saved)
     store, defaults = ConfigStore.instance(), []
-    for group in GROUPS:
-        if set(saved.get(group, ())) == {f.name for f in fields(Config.__annotations__[group])}:
+    groups: dict[str, Any] = {f.name: f.type for f in fields(SCHEMAS[command]) if f.name in GROUPS}
+    for group, schema in groups.items():
+        if set(saved.get(group, ())) == {field.name for field in fields(schema)}:
             store.store("saved", saved.pop(group), group=group)
             defaults.append({f"override /{group}": "saved"})
     store.store("saved", {"defaults": defaults, **saved}, group="experiment", package="_global_")

@@ -2,14 +2,19 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pdffit.errors import InputError
 
 ORDERS = ("lo", "nlo", "nnlo")
+ACTIVATIONS = ("tanh", "sigmoid")
+INITIALISERS = ("glorot_uniform", "glorot_normal")
+OPTIMISERS = ("nadam", "adam")
 MAX_REPLICAS = 9999
 """LHAPDF numbers members with four digits."""
+MAX_TOGETHER = 20_000
+"""The most replicas in all the folds of a trial, or all the fits of a closure test."""
 SPARE_OFFSET = 1_000_000
 """Replicas that stand in for vetoed ones are numbered from here, clear of every job's range."""
 
@@ -34,6 +39,12 @@ def one_of(key: str, value: object, choices: Collection[object]) -> None:
 
 def words(key: str, values: list[str]) -> None:
     require(all(isinstance(value, str) for value in values), key, values, "a flat list")
+
+
+def interval(key: str, span: Sequence[float], low: float, high: float) -> None:
+    pair = [isinstance(end, int | float) for end in span] == [True, True]
+    rule = f"a range [low, high] between {low:g} and {high:g}"
+    require(pair and low <= span[0] <= span[1] <= high, key, span, rule)
 
 
 def check_name(name: str) -> None:
@@ -102,8 +113,8 @@ class NetworkConfig:
     def __post_init__(self) -> None:
         fits = len(self.hidden) <= 10 and all(width in range(1, 1001) for width in self.hidden)
         require(fits, "model.network.hidden", self.hidden, "up to 10 widths from 1 to 1000")
-        one_of("model.network.activation", self.activation, ("tanh", "sigmoid"))
-        one_of("model.network.initialiser", self.initialiser, ("glorot_uniform", "glorot_normal"))
+        one_of("model.network.activation", self.activation, ACTIVATIONS)
+        one_of("model.network.initialiser", self.initialiser, INITIALISERS)
 
 
 @dataclass
@@ -170,15 +181,8 @@ class ModelConfig:
 
     def __post_init__(self) -> None:
         for name, exponents in self.exponents.items():
-            for key, span, low, high in [
-                ("alpha", exponents.alpha, -3, 3),
-                ("beta", exponents.beta, 0.1, 30),
-            ]:
-                ordered = [type(end) for end in span] == [float, float] and low <= span[0] <= span[
-                    1
-                ] <= high
-                rule = f"a range [low, high] between {low} and {high}"
-                require(ordered, f"model.exponents.{name}.{key}", span, rule)
+            interval(f"model.exponents.{name}.alpha", exponents.alpha, -3, 3)
+            interval(f"model.exponents.{name}.beta", exponents.beta, 0.1, 30)
         for name in self.sum_rules.moments:
             one_of("model.sum_rules.moments", name, self.exponents)
 
@@ -201,7 +205,7 @@ class TrainingConfig:
     def __post_init__(self) -> None:
         within("training.epochs", self.epochs, 1, 10_000_000)
         require(0 < self.fraction <= 1, "training.fraction", self.fraction, "above 0 and at most 1")
-        one_of("training.optimiser", self.optimiser, ("nadam", "adam"))
+        one_of("training.optimiser", self.optimiser, OPTIMISERS)
         for key in ("learning_rate", "clipnorm", "chi2_threshold"):
             positive(f"training.{key}", getattr(self, key))
         if self.momentum is not None:
@@ -221,6 +225,52 @@ class LoggerConfig:
 
     def __post_init__(self) -> None:
         one_of("logger.kind", self.kind, ("csv", "wandb"))
+
+
+@dataclass
+class SpaceConfig:
+    layers: list[int]
+    width: list[int]
+    activation: list[str]
+    initialiser: list[str]
+    optimiser: list[str]
+    clipnorm: list[float]
+    learning_rate: list[float]
+
+    def __post_init__(self) -> None:
+        interval("hyperopt.space.layers", self.layers, 1, 11)
+        interval("hyperopt.space.width", self.width, 1, 1000)
+        for key in ("clipnorm", "learning_rate"):
+            interval(f"hyperopt.space.{key}", getattr(self, key), 1e-30, 1e30)
+        known = {"activation": ACTIVATIONS, "initialiser": INITIALISERS, "optimiser": OPTIMISERS}
+        for key, choices in known.items():
+            for choice in getattr(self, key) or [[]]:
+                one_of(f"hyperopt.space.{key}", choice, choices)
+
+
+@dataclass
+class SearchConfig:
+    folds: int
+    held_out: list[list[str]]
+    always_fitted: list[str]
+    space: SpaceConfig
+    random_trials: int
+    prune_at: list[float]
+    prune_margin: float
+    lost_after: float
+
+    def __post_init__(self) -> None:
+        within("hyperopt.folds", self.folds, 2, 100)
+        rule = f"{len(self.held_out)}, as hyperopt.held_out lists; hyperopt=auto makes any number"
+        require(len(self.held_out) in (0, self.folds), "hyperopt.folds", self.folds, rule)
+        for names in self.held_out:
+            words("hyperopt.held_out", names)
+        words("hyperopt.always_fitted", self.always_fitted)
+        within("hyperopt.random_trials", self.random_trials, 0)
+        shares = all(isinstance(share, float) and 0 < share < 1 for share in self.prune_at)
+        require(shares, "hyperopt.prune_at", self.prune_at, "a list of shares between 0 and 1")
+        within("hyperopt.prune_margin", self.prune_margin, 0)
+        within("hyperopt.lost_after", self.lost_after, 1)
 
 
 @dataclass
@@ -252,8 +302,54 @@ class Config:
 
 
 @dataclass
-class FitConfig(Config):
+class TrainedConfig(Config):
+    resume: bool
+    checkpoint_seconds: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        within("checkpoint_seconds", self.checkpoint_seconds, 0)
+        if self.resume and self.output is None:
+            raise InputError("resume=true needs output=DIR, the folder of the run to go on with.")
+
+
+@dataclass
+class FitConfig(TrainedConfig):
     iterate: str | None
+
+
+@dataclass
+class ClosureConfig(TrainedConfig):
+    pdf: str
+    member: int
+    level: int
+    fits: int
+    error_scale: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        one_of("level", self.level, (0, 1, 2))
+        within("replicas", self.replicas, 2)
+        within("fits", self.fits, 1, MAX_TOGETHER // self.replicas)
+        within("error_scale", self.error_scale, 0.01, 100)
+        require(
+            self.level == 2 or self.error_scale == 1,
+            "error_scale",
+            self.error_scale,
+            "1 below level 2",
+        )
+
+
+@dataclass
+class HyperoptConfig(TrainedConfig):
+    trials: int
+    storage: str | None
+    hyperopt: SearchConfig
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        within("trials", self.trials, 1, 10_000)
+        within("replicas", self.replicas, 2, MAX_TOGETHER // self.hyperopt.folds)
 
 
 @dataclass
@@ -272,4 +368,6 @@ SCHEMAS: dict[str, type[Config]] = {
     "predict": PredictConfig,
     "pseudodata": PseudodataConfig,
     "tables": Config,
+    "hyperopt": HyperoptConfig,
+    "closure": ClosureConfig,
 }

@@ -33,7 +33,6 @@ def launch(command: str, arguments: Sequence[str]) -> None:
     ]
     if sweep:
         _check_sweep(command, settings)
-    failures = []
 
     @hydra.main(str(CONFIGS), command, version_base="1.3")
     def job(raw: DictConfig) -> None:
@@ -42,17 +41,16 @@ def launch(command: str, arguments: Sequence[str]) -> None:
             if HydraConfig.get().mode == RunMode.MULTIRUN:
                 config.output = HydraConfig.get().runtime.output_dir
             import_module(f"pdffit.commands.{command}").run(config)
-        except PdffitError as error:  # the other jobs go on
+        except PdffitError as error:  # the other jobs go on, and Hydra raises the first at the end
             print(f"pdffit: {error}", file=sys.stderr)
-            failures.append(error)
+            output = HydraConfig.get().runtime.output_dir
+            raise type(error)(f"The job in {output} failed: {error}") from None
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, to be put in one line
     # Hydra takes its flags only before or after all settings.
     sys.argv = [f"pdffit {command}", *(a for a in prepared if a not in settings), *settings]
     with readable_errors(command):
         job()
-    if failures:
-        sys.exit(1)
 
 
 def _check_sweep(command: str, settings: list[str]) -> None:
@@ -66,4 +64,6 @@ def _check_sweep(command: str, settings: list[str]) -> None:
             for o, text in zip(overrides, settings, strict=True)
         ]
     for job in product(*choices):
-        check_new(composed(command, job).output)
+        config = composed(command, job)
+        if not getattr(config, "resume", False):
+            check_new(config.output)

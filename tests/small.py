@@ -1,12 +1,12 @@
 """A small fit with every process."""
 
+import subprocess
+import sys
+import time
 from types import SimpleNamespace
 
 from pdffit.compose import load_config
-from pdffit.distributions import distribution_of
-from pdffit.theory.selection import select_data
-from pdffit.theory.theory import Theory
-from pdffit.training.problem import Problem
+from pdffit.training.setup import Setup
 
 SETS = [
     "COMPASS15_NC_NOTFIXED_MUP_G1",
@@ -20,12 +20,22 @@ SETS = [
 SMALL = {"data.sets": SETS}
 
 
-def build(experiment="quick", **settings):
-    config = load_config(experiment, SMALL | settings)
-    distribution = distribution_of(config)
-    theory = Theory(config, select_data(config), distribution.kind)
-    tables = theory.tables(config.theory.q0)
-    problem = Problem.build(config, distribution, theory, tables)
-    return SimpleNamespace(
-        config=config, distribution=distribution, theory=theory, tables=tables, problem=problem
-    )
+def build(experiment="quick", command="fit", **settings):
+    config = load_config(experiment, SMALL | settings, command)
+    setup = Setup.build(config)
+    return SimpleNamespace(config=config, setup=setup, **vars(setup))
+
+
+def arguments(command, **settings):
+    """A command line on the small data."""
+    pairs = (f"{key}={value}".replace(" ", "") for key, value in (SMALL | settings).items())
+    return [sys.executable, "-c", "from pdffit.cli import main; main()", command, *pairs]
+
+
+def kill_when(happened, command):
+    """Runs a command until something has happened, and kills it without warning."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while not happened():
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.kill()

@@ -1,67 +1,61 @@
 """`pdffit fit`: theory, training, vetoes, export and the report."""
 
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-import numpy as np
-
+from pdffit.commands.running import running, train_with_bar
 from pdffit.config import FitConfig
-from pdffit.display import progress_bar, say, show_chi2
+from pdffit.display import say, show_chi2
 from pdffit.distributions import distribution_of
-from pdffit.distributions.base import Distribution
 from pdffit.errors import FitError, InputError
-from pdffit.formats.files import check_new
+from pdffit.formats.files import discard, write_arrays
 from pdffit.pages.report import report
 from pdffit.results.diagnostics import diagnose
 from pdffit.results.exponents import next_exponents
-from pdffit.results.folder import close_run, open_run, write_summary
-from pdffit.results.loggers import check_logger, logger
+from pdffit.results.folder import close_run, write_summary
+from pdffit.results.loggers import check_logger
+from pdffit.results.parts import Parts
 from pdffit.results.pdf import PDF
 from pdffit.results.replicas import write_members, write_replicas
+from pdffit.results.resumable import check_output, is_finished
 from pdffit.results.run import Fit
 from pdffit.results.summary import compare
-from pdffit.theory.selection import select_data
-from pdffit.theory.theory import Theory
 from pdffit.training.ensemble import Ensemble, first_round, train_ensemble
-from pdffit.training.outcome import Outcome
-from pdffit.training.problem import Problem
+from pdffit.training.setup import Setup
 from pdffit.training.workers import Workers
 
 
-def run(config: FitConfig) -> Fit:
+def run(config: FitConfig, parts: Parts | None = None) -> Fit:
+    """Given `parts`, their replicas take the place of those that the fit would train first."""
     started = perf_counter()
-    check_new(config.output)
     check_logger(config)
     config = _iterated(config)
-    distribution = distribution_of(config)
-    with ExitStack() as until_done:
-        with Workers(config.device, config.workers, first_round(config)) as workers:
-            theory = Theory(config, select_data(config), distribution.kind)
-            say(f"Building the theory of {len(theory.data.values)} points.")
-            tables = theory.tables(config.theory.q0)
-            problem = Problem.build(config, distribution, theory, tables)
-            diagnostics = diagnose(distribution, theory)
-            folder = open_run(config)
-            record = until_done.enter_context(logger(config, folder))
+    check_output(config)
+    if is_finished(config):
+        say(f"{config.output} is finished already.")
+        return Fit(str(config.output))
+    with Workers(config.device, config.workers, first_round(config)) as workers:
+        say("Building the theory.")
+        setup = Setup.build(config)
+        earlier = parts.trained_with(setup.fingerprint) if parts else None
+        diagnostics = diagnose(setup.distribution, setup.theory)
+        with running(config, setup) as (folder, record):
             prepared = perf_counter()
-            judge = partial(
-                Ensemble.judge, problem=problem, distribution=distribution, tables=tables
-            )
-            ensemble = train_ensemble(config, partial(_train, workers, problem), judge)
-        seconds = {"setup": prepared - started, "training": perf_counter() - prepared}
-        np.savez(folder / "diagnostics.npz", allow_pickle=False, **diagnostics)
-        fit = _deliver(
-            folder,
-            ensemble,
-            distribution,
-            theory,
-            {"momentum": problem.momentum, "device": workers.device, "seconds": seconds},
-        )
-        record(fit)
+            train = partial(train_with_bar, workers, setup.problem, folder)
+            ensemble = train_ensemble(config, train, setup.judge, earlier)
+            workers.close()
+            seconds = {"setup": prepared - started, "training": perf_counter() - prepared}
+            write_arrays(folder / "diagnostics.npz", diagnostics)
+            facts = {
+                "momentum": setup.problem.momentum,
+                "device": workers.device,
+                "seconds": seconds,
+            }
+            fit = _deliver(folder, ensemble, setup, facts | (parts.facts if parts else {}))
+            record(fit)
     return fit
 
 
@@ -86,15 +80,12 @@ def _iterated(config: FitConfig) -> FitConfig:
     return replace(config, iterate=None, model=model, data=data)
 
 
-def _deliver(
-    folder: Path,
-    ensemble: Ensemble,
-    distribution: Distribution,
-    theory: Theory,
-    facts: dict[str, Any],
-) -> Fit:
+def _deliver(folder: Path, ensemble: Ensemble, setup: Setup, facts: dict[str, Any]) -> Fit:
     """Write everything, or all that there is if too few replicas passed."""
+    distribution, theory = setup.distribution, setup.theory
     started, config, members = perf_counter(), distribution.config, ensemble.members
+    (folder / "summary.json").unlink(missing_ok=True)  # of an attempt that did not get to its end
+    discard(folder / "lhapdf")
     write_replicas(folder, ensemble, config)
     if len(members) < config.replicas:
         if len(members):
@@ -128,13 +119,6 @@ def _deliver(
     written, total = folder / "lhapdf" / config.name, sum(fit.summary["seconds"].values())
     say(f"Wrote {len(members)} replicas to {written} in {total:.0f} s.")
     return fit
-
-
-def _train(workers: Workers, problem: Problem, numbers: list[int]) -> Outcome:
-    with progress_bar() as bar:
-        epochs = len(numbers) * problem.config.training.epochs
-        task = bar.add_task(f"Training {len(numbers)} replicas on {workers.device}", total=epochs)
-        return workers.train(problem, numbers, partial(bar.advance, task))
 
 
 def _tally(ensemble: Ensemble) -> str:

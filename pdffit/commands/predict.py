@@ -3,8 +3,8 @@
 from pdffit.config import PredictConfig
 from pdffit.display import say, show_chi2
 from pdffit.distributions import kind_of
-from pdffit.formats.files import check_new
-from pdffit.results.folder import close_run, open_run
+from pdffit.formats.files import check_new, new_folder
+from pdffit.results.folder import claim, close_run
 from pdffit.results.run import Run
 from pdffit.results.summary import compare
 from pdffit.theory.inputs import read_compared
@@ -18,8 +18,9 @@ def run(config: PredictConfig) -> Run:
     pdf = read_compared(config.pdf, theory.kind, config.theory)
     values = theory.predict(pdf)
     predictions, summary = compare(theory, pdf.errors.central(values), pdf.errors.error(values))
-    folder = open_run(config)
-    close_run(folder, predictions, {"pdf": pdf.name} | summary)
+    with new_folder(config.output, config.name) as (draft, folder):
+        claim(draft, config)
+        close_run(draft, predictions, {"pdf": pdf.name} | summary)
     show_chi2(summary)
     say(f"Wrote the predictions of {pdf.name} to {folder}.")
     return Run(folder)

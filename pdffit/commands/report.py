@@ -11,7 +11,7 @@ from pdffit.errors import InputError
 from pdffit.formats.files import check_new, new_folder
 from pdffit.pages.report import report
 from pdffit.results.pdf import PDF
-from pdffit.results.run import load
+from pdffit.results.run import Run, load
 from pdffit.schema import typed
 
 
@@ -27,11 +27,17 @@ class Settings:
         check_new(self.output)
 
 
+def _shown(source: str) -> Run | PDF:
+    if not isinstance(found := load(source), Run | PDF):
+        raise InputError(f"{source} is a study, and has a page of its own: report.html.")
+    return found
+
+
 def run(sources: Sequence[str], given: Mapping[str, Any]) -> Path:
     settings = typed(Settings, given)
     if not sources:
         raise InputError("report needs a run or a set: pdffit report RUN_OR_SET [RUN_OR_SET ...]")
-    loaded = [load(source) for source in sources]
+    loaded = [_shown(source) for source in sources]
     for pdf in loaded:
         if isinstance(pdf, PDF):
             within("q", settings.q, *pdf.set.q_range)

@@ -1,13 +1,15 @@
 """Reading text and YAML, and writing files so that no reader ever sees half of one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import BadZipFile
 
+import numpy as np
 import yaml
 
 from pdffit.errors import InputError
@@ -15,8 +17,9 @@ from pdffit.paths import user_path
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
-
 MAX_MEGABYTES = 20
+SCRATCH = ".pdffit-"
+"""Starts the names of locks and drafts, which a killed process may leave behind."""
 
 
 def read_text(path: Path) -> str:
@@ -47,10 +50,37 @@ def read_yaml(path: Path) -> dict[str, Any]:
 def atomic(path: Path) -> Iterator[Path]:
     """A place to write a file or folder, which takes the name `path` only once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
+    with TemporaryDirectory(dir=path.parent, prefix=SCRATCH) as folder:
         draft = Path(folder) / path.name
         yield draft
         draft.replace(path)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    with atomic(path) as draft:
+        np.savez(draft, allow_pickle=False, **arrays)
+
+
+def read_arrays(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            return dict(np.load(file, allow_pickle=False))
+    except (OSError, ValueError, TypeError, EOFError, BadZipFile):
+        raise InputError(f"{path} is missing or damaged.") from None
+
+
+def discard(folder: Path) -> None:
+    """Remove a folder, if it is there, so that nobody ever finds half of it."""
+    with (
+        suppress(FileNotFoundError),
+        TemporaryDirectory(dir=folder.parent, prefix=SCRATCH) as trash,
+    ):
+        folder.rename(Path(trash) / folder.name)
 
 
 def check_new(output: str | None) -> None:
@@ -59,11 +89,16 @@ def check_new(output: str | None) -> None:
         return
     path = user_path(output)
     try:
-        taken = path.exists() and (not path.is_dir() or any(path.iterdir()))
+        taken = path.exists() and (
+            not path.is_dir() or any(not entry.name.startswith(SCRATCH) for entry in path.iterdir())
+        )
     except OSError as error:
         raise InputError(f"output={path} cannot be used: {error.strerror}.") from None
     if (path / "config.yaml").exists() and not (path / "summary.json").exists():
-        raise InputError(f"output={path} holds an unfinished run. Delete it, or choose another.")
+        raise InputError(
+            f"output={path} holds an unfinished run. Add resume=true to go on with it, or "
+            "choose another."
+        )
     if taken:
         raise InputError(f"output={path} already exists, and is never overwritten. Choose another.")
 

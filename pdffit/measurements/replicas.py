@@ -14,6 +14,7 @@ class Stream(IntEnum):
     WEIGHTS = 2
     EXPONENTS = 3
     SUM_RULES = 4
+    CLOSURE = 5
 
 
 def generator(seed: int, replica: int, stream: Stream) -> np.random.Generator:

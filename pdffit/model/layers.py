@@ -51,27 +51,27 @@ class Chi2(PerReplica):
 
     Args:
         loadings: A, shape (point, feature).
-        centre: Features near the best fit, which keep single precision accurate.
+        centres: Features near each replica's best fit, which keep single precision accurate.
         targets: The data of each replica, shape (replica, point).
         sides: For each replica, masks of its training and its validation points.
     """
 
-    per_replica = ("forms", "points")
+    per_replica = ("forms", "origin", "points")
 
     def __init__(
-        self, loadings: Tensor, centre: Tensor, covariance: Tensor, targets: Tensor, sides: Tensor
+        self, loadings: Tensor, centres: Tensor, covariance: Tensor, targets: Tensor, sides: Tensor
     ) -> None:
         super().__init__()
-        size = len(centre) + 1
+        size = centres.shape[1] + 1
         forms = loadings.new_empty(len(targets), size, 2, size)
-        for replica, offset in enumerate(loadings @ centre - targets):
+        for replica, offset in enumerate(centres @ loadings.T - targets):
             residuals = torch.column_stack([loadings, offset])
             for side, mask in enumerate(sides[replica]):
                 root = torch.linalg.cholesky(covariance[mask][:, mask])
                 whitened = torch.linalg.solve_triangular(root, residuals[mask], upper=False)
                 forms[replica, :, side] = whitened.T @ whitened
         self.forms = nn.Buffer(forms.flatten(2))
-        self.origin = nn.Buffer(torch.cat([centre, -centre.new_ones(1)]))
+        self.origin = nn.Buffer(nn.functional.pad(centres, (0, 1), value=-1))
         self.points = nn.Buffer(sides.sum(dim=2))
 
     def forward(self, features: Tensor) -> Tensor:

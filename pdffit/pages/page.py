@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
 
-from pdffit.formats.files import atomic
+from pdffit.formats.files import write_text
 from pdffit.plots.style import Figure, render
 from pdffit.results.verdict import Verdict
 
@@ -66,5 +66,4 @@ class Page:
         html = templates.get_template("page.html").render(
             page=self, sections=list(self.sections), embed=embed
         )
-        with atomic(path) as draft:
-            draft.write_text(html, encoding="utf-8")
+        write_text(path, html)

@@ -1,6 +1,7 @@
 """Writing a run folder. summary.json marks a finished run, so it comes after all the results."""
 
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,22 +11,28 @@ import yaml
 
 from pdffit.config import Config
 from pdffit.errors import InputError
-from pdffit.formats.files import atomic, output_folder
+from pdffit.formats.files import output_folder, write_text
 from pdffit.formats.sheet import write_sheet
 from pdffit.paths import user_path
 from pdffit.theory.inputs import SHIPPED
 
 
-def open_run(config: Config) -> Path:
-    """Claim the run folder by writing its config, which only one job can do."""
-    folder = output_folder(config.output, config.name)
+def make_folder(config: Config) -> Path:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / "config.yaml").open("x", encoding="utf-8") as file:
-            yaml.safe_dump(saved_settings(config), file, sort_keys=False, allow_unicode=True)
+        (folder := output_folder(config.output, config.name)).mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"output={folder} cannot be created: {error.strerror}.") from None
+        raise InputError(
+            f"output={config.output or 'runs'} cannot be created: {error.strerror}."
+        ) from None
     return folder
+
+
+def claim(folder: Path, config: Config) -> None:
+    write_settings(folder / "config.yaml", saved_settings(config))
+
+
+def write_settings(path: Path, settings: dict[str, Any]) -> None:
+    write_text(path, yaml.safe_dump(settings, sort_keys=False, allow_unicode=True))
 
 
 def saved_settings(config: Config) -> dict[str, Any]:
@@ -36,6 +43,11 @@ def saved_settings(config: Config) -> dict[str, Any]:
 
     settings = asdict(config)
     del settings["output"]
+    settings.pop("resume", None)
+    if storage := settings.get("storage"):
+        settings["storage"] = (
+            without_password(storage) if "://" in storage else str(user_path(storage).absolute())
+        )
     settings["extra_data"] = list(map(absolute, config.extra_data))
     for section, key in [
         (settings, "pdf"),
@@ -47,11 +59,18 @@ def saved_settings(config: Config) -> dict[str, Any]:
     return settings
 
 
+def without_password(url: str) -> str:
+    """
+    >>> without_password("postgresql://me:a@b@host/db?password=c&port=1")
+    'postgresql://me@host/db?port=1'
+    """
+    return re.sub(r"(?<=[?&])\w*password=[^&]*&?", "", re.sub(r"(://[^:/@]*):.*@", r"\1@", url))
+
+
 def close_run(folder: Path, predictions: pd.DataFrame, summary: dict[str, Any]) -> None:
     write_sheet(predictions, folder / "predictions.csv")
     write_summary(folder, summary)
 
 
 def write_summary(folder: Path, summary: dict[str, Any]) -> None:
-    with atomic(folder / "summary.json") as draft:
-        draft.write_text(json.dumps(summary, indent=2) + "\n")
+    write_text(folder / "summary.json", json.dumps(summary, indent=2) + "\n")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pdffit.config import Config
 from pdffit.distributions.base import Distribution
+from pdffit.formats.files import write_arrays
 from pdffit.qcd.grid import FINE_GRID
 from pdffit.results.export import export_set
 from pdffit.theory.theory import Theory
@@ -30,16 +31,9 @@ def write_replicas(folder: Path, ensemble: Ensemble, config: Config) -> None:
     )
     table.insert(1, "member", members)
     table.to_csv(folder / "replicas.csv", index=False)
-    np.savez(
-        folder / "replicas.npz",
-        replica=outcome.numbers,
-        weights=outcome.weights,
-        alpha=model.alpha,
-        beta=model.beta,
-        sum_rules=model.sum_rules.moments,
-        pseudodata=outcome.targets,
-        trains_on=outcome.trains_on,
-        predictions=ensemble.predictions,
+    drawn = {"alpha": model.alpha, "beta": model.beta, "sum_rules": model.sum_rules.moments}
+    write_arrays(
+        folder / "replicas.npz", vars(outcome) | drawn | {"predictions": ensemble.predictions}
     )
     replica, block = np.nonzero(~np.isnan(outcome.curves[..., 0]))
     curves = pd.DataFrame(

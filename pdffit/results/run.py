@@ -6,11 +6,10 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pdffit.errors import InputError
-from pdffit.formats.files import read_yaml
+from pdffit.formats.files import read_arrays, read_yaml
 from pdffit.formats.sheet import read_written
 from pdffit.paths import user_path
 from pdffit.qcd.grid import Array
@@ -19,8 +18,8 @@ from pdffit.results.summary import FORMAT_VERSION
 from pdffit.results.verdict import Verdict, judge
 
 
-class Run:
-    """A folder that compares predictions with data."""
+class Result:
+    """A finished folder."""
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = user_path(folder).absolute()
@@ -38,6 +37,14 @@ class Run:
     def __fspath__(self) -> str:
         return str(self.folder)
 
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return read_yaml(self.folder / "config.yaml")
+
+
+class Run(Result):
+    """A folder that compares predictions with data."""
+
     def __repr__(self) -> str:
         quality = f"χ²/N = {self.summary['chi2']:.3f} on {self.summary['points']} points"
         return f"{type(self).__name__}({str(self.folder)!r}: {quality})"
@@ -46,10 +53,6 @@ class Run:
         table = pd.DataFrame.from_dict(self.summary["processes"], orient="index")
         shown = table[["points", "chi2", "accuracy"]].to_html(float_format="{:.3f}".format)
         return f"<p><b>{escape(repr(self))}</b></p>{shown}"
-
-    @cached_property
-    def config(self) -> dict[str, Any]:
-        return read_yaml(self.folder / "config.yaml")
 
     @property
     def chi2(self) -> pd.DataFrame:
@@ -88,8 +91,7 @@ class Fit(Run, PDF):
     @cached_property
     def diagnostics(self) -> dict[str, Array]:
         """The positivity bound, and what checks the theory covariance."""
-        with np.load(self.folder / "diagnostics.npz") as arrays:
-            return dict(arrays)
+        return read_arrays(self.folder / "diagnostics.npz")
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -97,9 +99,46 @@ class Fit(Run, PDF):
         return judge(self.summary, self.config, self.replicas)
 
 
-def load(source: str | Path) -> Run | PDF:
-    """A run folder as a Fit, or as a Run if it only holds predictions; any other set as a PDF."""
+class Search(Result):
+    """A hyperparameter scan."""
+
+    def __repr__(self) -> str:
+        best = self.summary["best"]
+        return (
+            f"Search({str(self.folder)!r}: trial {best['trial']} of "
+            f"{self.summary['trials']} is best)"
+        )
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """Each trial's fate, figures of merit and hyperparameters."""
+        return pd.read_csv(self.folder / "trials.csv", index_col="trial")
+
+    @property
+    def best(self) -> Path:
+        """The file that `fit(config=...)` takes."""
+        return self.folder / "best.yaml"
+
+
+class Closure(Result):
+    """A closure test."""
+
+    def __repr__(self) -> str:
+        figures = ", ".join(
+            f"{key} {self.summary[key]:.3g}" for key in ("chi2", "coverage", "bias_variance")
+        )
+        return f"Closure({str(self.folder)!r}: {figures})"
+
+    @cached_property
+    def fits(self) -> pd.DataFrame:
+        """Each fit's replicas, χ², bias, variance and coverage."""
+        return pd.read_csv(self.folder / "fits.csv", index_col="fit")
+
+
+def load(source: str | Path) -> Result | PDF:
+    """A run folder as a Fit, a Search, a Closure or a Run; any other set as a PDF."""
     if not (user_path(source) / "config.yaml").is_file():
         return PDF(source)
-    run = Run(source)
-    return Fit(source) if "replicas" in run.summary else run
+    summary = Result(source).summary
+    kinds = {"trials": Search, "coverage": Closure, "replicas": Fit}
+    return next((kind for key, kind in kinds.items() if key in summary), Run)(source)

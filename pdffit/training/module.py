@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from functools import partial
+from time import monotonic
 from typing import cast
 
 import numpy as np
@@ -16,6 +17,7 @@ from torch import Tensor, nn
 from pdffit.model.batch import keep_replicas
 from pdffit.model.constraints import Constraint
 from pdffit.model.layers import Chi2, FKLayer
+from pdffit.training.checkpoints import State
 from pdffit.training.outcome import BLOCK, Outcome
 from pdffit.training.problem import Problem
 from pdffit.training.stopping import Stopping
@@ -33,6 +35,8 @@ class Replicas(LightningModule):
     Args:
         report: Told after each block how many replica-epochs it settled; a replica that stops
             settles the rest of its epochs.
+        save: Given the state at each checkpoint, and when training ends.
+        saved: A state to go on from.
     """
 
     def __init__(
@@ -41,21 +45,22 @@ class Replicas(LightningModule):
         numbers: Sequence[int],
         device: str = "cpu",
         report: Callable[[int], object] = int,
+        save: Callable[[State], object] = len,
+        saved: State | None = None,
     ) -> None:
         super().__init__()
         self.automatic_optimization = False
         self.settings, self.report = problem.config.training, report
-        self.momentum = problem.momentum
+        self.momentum, self.save, self.saved = problem.momentum, save, saved
+        self.interval, self.saved_at = problem.config.checkpoint_seconds, monotonic()
         targets = np.array([problem.targets(number) for number in numbers])
-        trains_on = np.array([problem.trains_on(number) for number in numbers])
-        # With no points left to validate on, the training points judge.
-        validates = ~trains_on | trains_on.all(axis=1, keepdims=True)
-        sides = np.stack([trains_on, validates], axis=1)
+        sides = np.array([problem.sides(number) for number in numbers])
+        centres = np.array([problem.case(number).centre for number in numbers])
 
         tables = problem.tables
         self.pdf = problem.parametrisation(numbers)
         self.fk = FKLayer(tables.linear, tables.projection, tables.forms)
-        arrays = (tables.loadings, problem.centre, problem.covariance, targets, sides)
+        arrays = (tables.loadings, centres, problem.covariance, targets, sides)
         self.chi2 = Chi2(*(torch.tensor(array, device=device) for array in arrays))
         self.constraints = nn.ModuleDict(deepcopy(problem.constraints))
         threshold = self.settings.chi2_threshold * self.chi2.points[:, 1]
@@ -65,6 +70,7 @@ class Replicas(LightningModule):
 
         count = len(numbers)
         self.running = np.arange(count)
+        self.done = int(saved["done"]) if saved else 0
         self.outcome = Outcome(
             numbers=np.array(numbers),
             weights=np.zeros(self.pdf.weights.shape),
@@ -73,7 +79,7 @@ class Replicas(LightningModule):
             diverged=np.zeros(count, bool),
             feasible=np.zeros(count, bool),
             targets=targets,
-            trains_on=trains_on,
+            trains_on=sides[:, 0],
             curves=np.full((count, len(self.blocks), 2), np.nan, np.float32),
         )
 
@@ -123,10 +129,45 @@ class Replicas(LightningModule):
 
         stopped = (self.stopping.last_epoch < end) | ~chi2.isfinite().all(dim=1)
         self.report(len(stopped) * (end - start) + int(stopped.sum()) * (limit - end))
-        if stopped.all():
-            self.trainer.should_stop = True
-        elif stopped.any():
+        self.done, stopped = end, stopped | (end == limit)
+        if stopped.any():
             self._drop(stopped, optimiser)
+        self.trainer.should_stop = not len(self.running)
+        if monotonic() - self.saved_at > self.interval:
+            self._checkpoint()
+
+    def on_train_start(self) -> None:
+        if self.saved is None:
+            return
+        optimiser, saved = self.trainer.optimizers[0], self.saved
+        self.outcome = Outcome.of(saved)
+        self._drop(
+            torch.tensor(~np.isin(self.running, saved["running"]), device=self.device), optimiser
+        )
+        for name, tensor in self._learnt().items():
+            tensor.copy_(torch.tensor(saved[name]))
+        optimiser.state[self.pdf.weights] = {
+            key.removeprefix("optimiser."): torch.tensor(
+                array, device=self.device if array.ndim else "cpu"
+            )
+            for key, array in saved.items()
+            if key.startswith("optimiser.")
+        }
+
+    def on_train_end(self) -> None:
+        self._checkpoint()
+
+    def _learnt(self) -> dict[str, Tensor]:
+        return {"current": self.pdf.weights.data, **self.stopping.state_dict(prefix="stopping.")}
+
+    def _checkpoint(self) -> None:
+        moments = self.trainer.optimizers[0].state[self.pdf.weights]
+        tensors = self._learnt() | {f"optimiser.{key}": value for key, value in moments.items()}
+        arrays = {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
+        self.save(
+            vars(self.outcome) | arrays | {"running": self.running, "done": np.array(self.done)}
+        )
+        self.saved_at = monotonic()
 
     def _record(self, block: int, end: int, chi2: Tensor, feasible: Tensor) -> None:
         outcome, rows, stopping = self.outcome, self.running, self.stopping
@@ -146,7 +187,8 @@ class Replicas(LightningModule):
         state.update({key: moment[~stopped] for key, moment in state.items() if moment.ndim})
 
 
-def train(module: Replicas) -> Outcome:
+def train(module: Replicas, until: int | None = None) -> Outcome:
+    """To the end, or to the block that holds the epoch `until`."""
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     logging.getLogger("lightning.pytorch.utilities.rank_zero").setLevel(logging.WARNING)
     trainer = Trainer(
@@ -158,5 +200,7 @@ def train(module: Replicas) -> Outcome:
     )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")  # its own use of PyTorch
-        trainer.fit(module, train_dataloaders=module.blocks)
+        trainer.fit(
+            module, train_dataloaders=range(module.done, until or module.settings.epochs, BLOCK)
+        )
     return module.outcome

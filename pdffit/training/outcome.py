@@ -1,6 +1,6 @@
 """How trained replicas ended."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -33,6 +33,13 @@ class Outcome:
     targets: Array
     trains_on: Array
     curves: Array
+
+    def __getitem__(self, rows: Array) -> "Outcome":
+        return Outcome(**{name: array[rows] for name, array in vars(self).items()})
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, Array]) -> "Outcome":
+        return cls(*(arrays[field.name] for field in fields(cls)))
 
     @classmethod
     def join(cls, parts: Sequence["Outcome"]) -> "Outcome":

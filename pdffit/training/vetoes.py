@@ -22,11 +22,11 @@ def arc_lengths(xf: Array) -> Array:
     return np.hypot(np.diff(ARC_X), np.diff(ARC_X * xf)).sum(axis=-1)
 
 
-def verdicts(outcome: Outcome, chi2: Array, arcs: Array, sigmas: float) -> Array:
+def verdicts(outcome: Outcome, chi2: Array, arcs: Array, points: int, sigmas: float) -> Array:
     """PASSED, or the reason why not, for each replica.
 
     Args:
-        chi2: Shape (replica,).
+        chi2: Per point, shape (replica,).
         arcs: Shape (replica, function).
     """
     scores = np.column_stack([chi2, arcs])
@@ -41,7 +41,7 @@ def verdicts(outcome: Outcome, chi2: Array, arcs: Array, sigmas: float) -> Array
         # Among a few replicas no outlier can stand out from their spread, which it sets itself.
         # So χ²/N is also held to the spread of the χ² distribution, about the median.
         typical = np.quantile(chi2[alive], 0.5, method="lower")
-        limits[0] = min(limits[0], typical + sigmas * np.sqrt(2 / outcome.targets.shape[1]))
+        limits[0] = min(limits[0], typical + sigmas * np.sqrt(2 / points))
         high = alive[:, None] & (scores > limits) & ~np.isclose(scores, limits, rtol=1e-12)
         if not high.any():
             break

@@ -5,6 +5,7 @@ program shares the cores. They are fresh interpreters, so a script needs no `__m
 they end when their pipes to the parent close. The pickles on those pipes are our own.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -12,13 +13,15 @@ import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, Self
 
-import numpy as np
 import torch
 
 from pdffit.errors import FitError, InputError
+from pdffit.training.checkpoints import Checkpoint, State, plan_batches
 from pdffit.training.outcome import Outcome
 from pdffit.training.problem import Problem
 
@@ -64,36 +67,62 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         for process in self._processes:
             process.kill()
         self._threads.shutdown(cancel_futures=True)
         for process in self._processes:
             with suppress(BrokenPipeError), process:
                 pass
+        self._processes.clear()
 
     def train(
-        self, problem: Problem, numbers: Sequence[int], report: Callable[[int], object]
+        self,
+        problem: Problem,
+        numbers: Sequence[int],
+        checkpoints: Path,
+        report: Callable[[int], object] = int,
+        until: int | None = None,
     ) -> Outcome:
-        """The batches depend on the numbers and the worker count alone, and so does the result."""
-        rounds = -(-len(numbers) // (self.count * BATCH[self.device]))
-        batches = np.array_split(numbers, min(rounds * self.count, len(numbers)))
-        parts = self._threads.map(
-            lambda b: self._ask((problem, b.tolist(), self.device), report), batches
-        )
-        return Outcome.join(list(parts))
+        """Train to the end or to an epoch, from wherever the checkpoints have got to.
 
-    def _ask(self, job: object, report: Callable[[int], object]) -> Outcome:
+        The batches depend on the numbers and the worker count alone, and so does the result.
+        """
+        rounds = -(-len(numbers) // (self.count * BATCH[self.device]))
+        limit = problem.config.training.epochs
+
+        def train_batch(batch: Checkpoint) -> Outcome:
+            if state := batch.load():
+                done, running = int(state["done"]), len(state["running"])
+                report(len(batch.numbers) * limit - running * (limit - done))
+                if not running or done >= (until or limit):
+                    return Outcome.of(state)
+            return self._ask(
+                (problem, batch.numbers, self.device, state, until), report, batch.save
+            )
+
+        batches = plan_batches(checkpoints, numbers, min(rounds * self.count, len(numbers)))
+        return Outcome.join(list(self._threads.map(train_batch, batches)))
+
+    def _ask(
+        self, job: object, report: Callable[[int], object], save: Callable[[State], None]
+    ) -> Outcome:
         process = self._idle.get()
         assert process.stdin and process.stdout
         try:
             _send(job, process.stdin)
             while not isinstance(answer := pickle.load(process.stdout), Outcome):
-                report(answer)
-        except (EOFError, OSError, pickle.UnpicklingError):
+                (report if isinstance(answer, int) else save)(answer)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             raise FitError(
                 f"A training process ended with status {process.wait()}. If memory ran out, "
                 f"set workers below {self.count} or make the network smaller."
             ) from None
+        except OSError:  # nobody reads its answers any more
+            process.kill()
+            raise
         finally:
             self._idle.put(process)
         return answer
@@ -106,15 +135,16 @@ def _send(message: Any, pipe: IO[bytes]) -> None:
 
 def serve() -> None:
     """A worker's life: train each batch that arrives, until the parent is gone."""
-    answers = os.fdopen(os.dup(1), "wb")
+    answer = partial(_send, pipe=os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # whatever a library prints stays out of the answers
     from pdffit.training.module import Replicas, train
 
     torch.set_flush_denormal(True)
+    gc.freeze()  # collections need not walk through all that was imported
     try:
         while True:
-            problem, numbers, device = pickle.load(sys.stdin.buffer)
-            module = Replicas(problem, numbers, device, lambda done: _send(done, answers))
-            _send(train(module), answers)
+            problem, numbers, device, saved, until = pickle.load(sys.stdin.buffer)
+            answer(train(Replicas(problem, numbers, device, answer, answer, saved), until))
+            gc.collect()  # a Trainer and its module refer to each other
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         os._exit(0)

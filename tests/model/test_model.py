@@ -46,7 +46,9 @@ def test_each_side_inverts_its_own_block():
     )
     covariance, trains = root @ root.T, rng.random((2, 9)) < 0.6
     sides = np.stack([trains, ~trains], axis=1)
-    layer = Chi2(*map(torch.tensor, (loadings, np.ones(3), covariance, targets, sides)))
+    layer = Chi2(
+        *map(torch.tensor, (loadings, np.ones((len(targets), 3)), covariance, targets, sides))
+    )
     residuals = features @ loadings.T - targets
     expected = [
         [m.sum() * chi2(r[m], covariance[np.ix_(m, m)]) for m in masks]
@@ -112,7 +114,7 @@ def test_compression_keeps_its_error_bound(small, tolerance):
         tolerance,
     )
     xf = np.random.default_rng(0).normal(size=(500, prior.shape[1])) @ prior.T
-    size = len(problem.values)
+    size = len(problem.covariance)
     exact = predict(small.tables, to_partons @ xf.reshape(500, 6, -1), size)
     compressed = (
         FKLayer(low.linear, low.projection, low.forms)(torch.tensor(xf)).numpy() @ low.loadings.T

@@ -38,7 +38,7 @@ def stored(small_fit):
 @pytest.fixture(scope="module")
 def model_values(stored, small):
     """Member 2, from its stored weights, shape (Q, parton, x)."""
-    model = small.problem.parametrisation(stored["replica"].tolist())
+    model = small.problem.parametrisation(stored["numbers"].tolist())
     model.weights.data = torch.tensor(stored["weights"])
     start = small.distribution.to_partons @ model.at(FINE_GRID.x)[1]
     evolve = evolution("helicity", small.config.theory, 1.0, FINE_GRID)
@@ -88,7 +88,7 @@ print(json.dumps([values, len(members), pdf.alphasQ(91.1876), pdf.info().get_ent
     assert (members, alphas, int(replica)) == (
         5,
         pytest.approx(0.118, abs=1e-4),
-        stored["replica"][1],
+        stored["numbers"][1],
     )
 
 
@@ -144,7 +144,7 @@ def test_summary_and_predictions(small_fit, small, stored):
 
 def test_saved_pseudodata_are_those_fitted(stored, small):
     np.testing.assert_array_equal(
-        stored["pseudodata"], [small.problem.targets(k) for k in stored["replica"]]
+        stored["targets"], [small.problem.targets(k) for k in stored["numbers"]]
     )
 
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import islice
 from types import SimpleNamespace
 
 import numpy as np
@@ -140,7 +141,7 @@ def test_a_fit_of_one_point_sets_and_central_values():
         training={"epochs": 1000, "patience": 1, "pseudodata": False}, **settings
     ).problem
     outcome = train(Replicas(problem, [1, 2]))
-    assert np.all(outcome.targets == problem.values)
+    assert np.all(outcome.targets == problem.cases[0].values)
     assert np.nanmin(outcome.curves, axis=1).max() < 1
 
 
@@ -148,14 +149,13 @@ def test_vetoes():
     count = 60
     chi2, arcs = 1 + 0.01 * np.sin(np.arange(count)), np.ones((count, 2))
     outcome = SimpleNamespace(
-        targets=np.ones((count, 100)),
         best_epoch=np.ones(count),
         feasible=np.arange(count) != 0,
         diverged=np.arange(count) == 2,
     )
     outcome.best_epoch[:2] = -1
     chi2[3], chi2[4], chi2[5], arcs[6, 1] = 9, 1.2, 0.97, 5  # 4 hides behind 3; low is no fault
-    assert verdicts(outcome, chi2, arcs, 4).tolist() == [
+    assert verdicts(outcome, chi2, arcs, 100, 4).tolist() == [
         "broke positivity",
         "stayed above training.chi2_threshold",
         "diverged",
@@ -168,14 +168,14 @@ def test_vetoes():
 
 def test_a_bad_replica_is_vetoed_even_among_few():
     fine = {"best_epoch": np.ones(3), "feasible": np.ones(3, bool), "diverged": np.zeros(3, bool)}
-    outcome = SimpleNamespace(targets=np.ones((3, 951)), **fine)
-    verdict = verdicts(outcome, np.array([0.95, 1.4, 1.05]), np.ones((3, 1)), 4)
+    outcome = SimpleNamespace(**fine)
+    verdict = verdicts(outcome, np.array([0.95, 1.4, 1.05]), np.ones((3, 1)), 951, 4)
     assert (verdict == PASSED).tolist() == [True, False, True]
 
 
 def test_spares_of_two_jobs_never_meet(small):
     first, second = (
-        replica_numbers(replace(small.config, first_replica=k), 0, 35) for k in (1, 11)
+        list(islice(replica_numbers(replace(small.config, first_replica=k)), 35)) for k in (1, 11)
     )
     assert first[:11] == [*range(1, 11), 1_000_001]
     assert len({*first, *second}) == 70

@@ -1,0 +1,7 @@
+# What every command that trains takes.
+defaults:
+  - common
+  - _self_
+
+resume: false  # true goes on with the unfinished run in output, or starts it
+checkpoint_seconds: 10

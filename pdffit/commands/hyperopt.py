@@ -1,0 +1,143 @@
+"""`pdffit hyperopt`: the k-fold search of Section 3.3 of arXiv:2503.11814."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from optuna import Study
+from optuna.importance import get_param_importances
+
+from pdffit.config import HyperoptConfig
+from pdffit.display import say
+from pdffit.errors import FitError, InputError
+from pdffit.formats.files import discard, write_text
+from pdffit.pages.search import search_page
+from pdffit.results.folder import claim, make_folder, saved_settings, write_settings, write_summary
+from pdffit.results.loggers import check_logger, logger
+from pdffit.results.resumable import (
+    CHECKPOINTS,
+    changed_inputs,
+    check_output,
+    differences,
+    enter,
+    lock,
+    writing_to,
+)
+from pdffit.results.run import Search
+from pdffit.results.summary import FORMAT_VERSION
+from pdffit.studies.sharing import SharedStudy
+from pdffit.studies.space import Parameters, parameters_of, with_parameters
+from pdffit.studies.storage import open_study
+from pdffit.studies.trials import COMPLETE, KFold, Record, select
+from pdffit.training.setup import Setup
+from pdffit.training.workers import Workers
+
+FREE = ("trials",)
+"""A study can be taken further."""
+IN_BEST = ("name", "seed", "extra_data", "data", "theory", "mhou", "model", "training")
+
+
+def run(config: HyperoptConfig) -> Search:
+    if config.storage and config.output:  # a worker that names the study means to join it
+        config = replace(config, resume=True)
+    check_output(config, FREE)
+    check_logger(config)
+    with Workers(config.device, config.workers, config.hyperopt.folds * config.replicas) as workers:
+        say("Building the theory.")
+        kfold = KFold.build(config, Setup.build(config))
+        folder, inputs = make_folder(config), kfold.setup.fingerprint
+        with writing_to(folder), ExitStack() as stack:
+            with lock(folder):
+                if config.storage is None:
+                    enter(folder, config, inputs, FREE)
+                study = stack.enter_context(
+                    open_study(config.storage or str(folder / "study.db"), config.name)
+                )
+                _join(study, config, inputs)
+                if config.storage:
+                    enter(folder, config, inputs, FREE)
+            shared, record = SharedStudy(study, config), stack.enter_context(logger(config, folder))
+
+            def run_trial(place: int, drawn: Parameters) -> Record:
+                return kfold.run(drawn, workers, _checkpoints(folder, place), shared.records)
+
+            for done in shared.work(run_trial):
+                say(_line(done))
+                discard(_checkpoints(folder, done["trial"]))
+            workers.close()
+            with lock(folder):
+                search = _deliver(folder, shared, kfold)
+            record(search)
+    return search
+
+
+def _checkpoints(folder: Path, place: int) -> Path:
+    return folder / CHECKPOINTS / f"trial_{place}"
+
+
+def _join(study: Study, config: HyperoptConfig, inputs: dict[str, float]) -> None:
+    """The first worker says what the study is, and all later ones must agree."""
+    settings, where = saved_settings(config), f"The study {config.name}"
+    if "pdffit" not in study.user_attrs:
+        if study.trials:
+            raise InputError(f"{where} in this storage is not pdffit's. Choose another name.")
+        study.set_user_attr("pdffit", {"settings": settings, "inputs": inputs})
+    first = study.user_attrs["pdffit"]
+    if changed := differences(first["settings"], settings, (*FREE, "storage")):
+        raise InputError(f"{where} has other settings: {changed}.")
+    if changed := changed_inputs(first["inputs"], inputs):
+        raise InputError(f"{where} was begun with other {changed} than the files give here.")
+    begun = max((trial.user_attrs.get("place", 0) + 1 for trial in study.trials), default=0)
+    if config.trials < begun:
+        raise InputError(f"trials={config.trials} is impossible: {begun} have been begun already.")
+
+
+def _line(record: Record) -> str:
+    start = f"Trial {record['trial']}, {record['seconds']:.0f} s"
+    if record["fate"] != COMPLETE:
+        return f"{start}: {record['fate']}."
+    return f"{start}: chi2_PDF {record['chi2_pdf']:.3f}, phi2 {record['phi2']:.3f}."
+
+
+def _deliver(folder: Path, shared: SharedStudy, kfold: KFold) -> Search:
+    config, records = shared.config, {record["trial"]: record for record in shared.records()}
+    if (folder / "summary.json").exists() and Search(folder).summary["trials"] == len(records):
+        say(f"{folder} has all {len(records)} trials.")
+        return Search(folder)
+    trials = pd.DataFrame(records.values()).set_index("trial").drop(columns="early")
+    write_text(folder / "trials.csv", trials.to_csv())
+    fates = trials.fate.value_counts().to_dict()
+    tally = ", ".join(f"{count} {fate}" for fate, count in fates.items())
+    if COMPLETE not in fates:
+        raise FitError(f"No trial gave a usable fit: {tally}. See {folder / 'trials.csv'}.")
+    best, limits = select(trials)
+    settings = saved_settings(with_parameters(config, records[best]))
+    write_settings(folder / "best.yaml", {key: settings[key] for key in IN_BEST})
+    data = kfold.setup.theory.data
+    summary: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "trials": len(trials),
+        "fates": fates,
+        "best": records[best],
+        "own_model": records[0] if parameters_of(config, config.hyperopt.space) else None,
+        "selection_range": limits,
+        "importances": get_param_importances(shared.study) if fates[COMPLETE] > 2 else {},
+        "replica_epochs": int(trials.replica_epochs.sum()),
+        "seconds": {"training": float(trials.seconds.sum())},
+        "held_out": [
+            data.points.dataset[~case.used].value_counts(sort=False).to_dict()
+            for case in kfold.setup.problem.cases
+        ],
+    }
+    search_page(config.name, summary, trials).write(folder / "report.html")
+    claim(folder, config)
+    discard(folder / CHECKPOINTS)
+    write_summary(folder, summary)
+    say(
+        f"Of {len(trials)} trials, {tally}. Best: {_line(records[best])} See "
+        f"{folder / 'report.html'}."
+    )
+    say(f"To fit with it: pdffit fit config={folder / 'best.yaml'}")
+    return Search(folder)

@@ -1,0 +1,35 @@
+"""`pdffit merge`: one run from the parts of a fit, with the vetoes applied to the whole."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pdffit.commands import fit
+from pdffit.config import FitConfig
+from pdffit.display import say
+from pdffit.results.parts import Parts
+from pdffit.results.run import Fit
+from pdffit.schema import typed
+
+
+@dataclass
+class Settings:
+    """`device` and `workers` train replacements, should the vetoes leave too few."""
+
+    output: str | None = None
+    name: str | None = None
+    resume: bool = False
+    device: str = "auto"
+    workers: int | None = None
+
+
+def run(sources: Sequence[str], given: Mapping[str, Any]) -> Fit:
+    settings = typed(Settings, dict(given))
+    parts = Parts.read(sources)
+    here = asdict(settings) | {
+        "name": settings.name or parts.settings["name"],
+        "logger": {"kind": "csv"},
+    }
+    config = typed(FitConfig, parts.settings | here)
+    say(f"Merging {len(parts.folders)} parts into {config.replicas} replicas.")
+    return fit.run(config, parts)

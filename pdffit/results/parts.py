@@ -1,0 +1,87 @@
+"""The parts of a fit that was split over jobs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pdffit.errors import InputError
+from pdffit.formats.files import read_arrays, read_yaml
+from pdffit.paths import user_path
+from pdffit.results.resumable import changed_inputs, differences, read_inputs
+from pdffit.training.outcome import Outcome
+
+SWEEP_LIST = "multirun.yaml"
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """Runs with the same settings and no replica in common.
+
+    Attributes:
+        settings: Those of the whole.
+        outcome: All their replicas, vetoed or not, in the order of their numbers.
+    """
+
+    folders: list[Path]
+    settings: dict[str, Any]
+    outcome: Outcome
+
+    @classmethod
+    def read(cls, sources: Sequence[str]) -> "Parts":
+        """A sweep's folder stands for all its jobs."""
+        folders = [job for source in sources for job in _jobs(user_path(source))]
+        if not folders:
+            raise InputError("Name the runs to merge: pdffit merge RUN [RUN ...] output=DIR.")
+        outcomes = [_outcome(folder) for folder in folders]
+        configs = [read_yaml(folder / "config.yaml") for folder in folders]
+        owners: dict[int, Path] = {}
+        for folder, config, outcome in zip(folders, configs, outcomes, strict=True):
+            if changed := differences(configs[0], config, ("name", "replicas", "first_replica")):
+                raise InputError(
+                    f"The settings of {folders[0]} differ from those of {folder}: {changed}."
+                )
+            if shared := sorted(owners.keys() & outcome.numbers.tolist()):
+                raise InputError(
+                    f"The replicas of {owners[shared[0]]} and {folder} overlap: both have replica "
+                    f"{shared[0]}. Give each part its own first_replica."
+                )
+            owners |= dict.fromkeys(outcome.numbers.tolist(), folder)
+        whole = {
+            "replicas": sum(config["replicas"] for config in configs),
+            "first_replica": min(config["first_replica"] for config in configs),
+        }
+        joined = Outcome.join(outcomes)
+        return cls(folders, configs[0] | whole, joined[np.argsort(joined.numbers)])
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {"merged": [str(folder.absolute()) for folder in self.folders]}
+
+    def trained_with(self, inputs: Mapping[str, float]) -> Outcome:
+        """The outcome, if every part had these inputs."""
+        for folder in self.folders:
+            if changed := changed_inputs(read_inputs(folder), inputs):
+                raise InputError(
+                    f"{folder} was fitted with other {changed} than its files give now."
+                )
+        return self.outcome
+
+
+def _jobs(path: Path) -> list[Path]:
+    if (path / SWEEP_LIST).is_file():
+        return sorted(
+            (job for job in path.iterdir() if job.name.isdigit()), key=lambda j: int(j.name)
+        )
+    return [] if path.name == SWEEP_LIST else [path]
+
+
+def _outcome(folder: Path) -> Outcome:
+    if not (folder / "replicas.npz").is_file():
+        raise InputError(f"{folder} is not a fit whose training has ended: it has no replicas.npz.")
+    try:
+        return Outcome.of(read_arrays(folder / "replicas.npz"))
+    except KeyError:
+        raise InputError(f"{folder / 'replicas.npz'} is damaged.") from None

@@ -1,0 +1,126 @@
+"""Folders of long runs: started once, gone on with under the same settings, and finished once."""
+
+import json
+import math
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from pdffit.config import TrainedConfig
+from pdffit.errors import FitError, InputError
+from pdffit.formats.files import SCRATCH, check_new, discard, read_yaml, write_text
+from pdffit.paths import user_path
+from pdffit.results.folder import claim, make_folder, saved_settings
+from pdffit.schema import flatten
+
+CHECKPOINTS = "checkpoints"
+WHERE = ("device", "workers", "checkpoint_seconds", "logger")
+"""Settings that say where and how a run is carried out, and not what it is."""
+
+
+def differences(old: Mapping[str, Any], new: Mapping[str, Any], free: tuple[str, ...] = ()) -> str:
+    """The keys that differ, with their old and new values.
+
+    >>> differences({"a": {"b": 1}, "device": "cpu"}, {"a": {"b": 2}, "device": "cuda"})
+    'a.b is 1 there and 2 here'
+    """
+    before, after = dict(flatten(old)), dict(flatten(new))
+    keys = [
+        k
+        for k in before | after
+        if k.partition(".")[0] not in (*WHERE, *free) and before.get(k) != after.get(k)
+    ]
+    named = [_difference(key, before.get(key), after.get(key)) for key in keys[:5]]
+    return "; ".join(named) + (f"; and {len(keys) - 5} more" if len(keys) > 5 else "")
+
+
+def _difference(key: str, old: Any, new: Any) -> str:
+    if isinstance(old, list) and isinstance(new, list) and len(old + new) > 8:
+        alone = [entry for entry in old + new if (entry in old) != (entry in new)]
+        return f"{key} differs in {', '.join(map(str, alone[:3])) or 'its order'}"
+    return f"{key} is {old} there and {new} here"
+
+
+def changed_inputs(old: Mapping[str, float], new: Mapping[str, float]) -> str:
+    return " and ".join(
+        k for k in new if not math.isclose(old.get(k, math.nan), new[k], rel_tol=1e-8)
+    )
+
+
+def check_output(config: TrainedConfig, free: tuple[str, ...] = ()) -> None:
+    """Refuse an output that is neither new nor, with `resume`, a run with these settings."""
+    saved = user_path(config.output or "") / "config.yaml"
+    if not (config.resume and saved.is_file()):
+        check_new(config.output)
+    elif changed := differences(read_yaml(saved), saved_settings(config), free):
+        raise InputError(f"Cannot resume {config.output} with other settings: {changed}.")
+
+
+def is_finished(config: TrainedConfig) -> bool:
+    folder = user_path(config.output or "")
+    return (
+        config.resume and (folder / "summary.json").exists() and not (folder / CHECKPOINTS).exists()
+    )
+
+
+def lock(folder: Path) -> FileLock:
+    """The system releases it when its holder dies."""
+    return FileLock(folder / f"{SCRATCH}lock")
+
+
+def enter(
+    folder: Path, config: TrainedConfig, inputs: Mapping[str, float], free: tuple[str, ...] = ()
+) -> None:
+    """Start the run, or check that it is the one begun. The caller holds the lock."""
+    check_output(config, free)
+    if not (folder / "config.yaml").exists():
+        claim(folder, config)
+    if not (path := folder / "inputs.json").exists():
+        write_text(path, json.dumps(inputs))
+    if changed := changed_inputs(read_inputs(folder), inputs):
+        raise InputError(
+            f"Cannot resume {folder}: a file that it reads has changed, and so have its {changed}."
+        )
+
+
+def read_inputs(folder: Path) -> dict[str, float]:
+    try:
+        return {key: float(value) for key, value in read_yaml(folder / "inputs.json").items()}
+    except (TypeError, ValueError):
+        raise InputError(f"{folder / 'inputs.json'} is missing or damaged.") from None
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise FitError(
+            f"Cannot write to {folder}: {error.strerror or error}. What was saved is "
+            "whole. Make room, "
+            f"then run again with resume=true output={folder}."
+        ) from None
+
+
+@contextmanager
+def working_folder(config: TrainedConfig, inputs: Mapping[str, float]) -> Iterator[Path]:
+    """The run's folder, for this process alone. Leaving without an error finishes the run."""
+    folder = make_folder(config)
+    with writing_to(folder):
+        try:
+            held = lock(folder).acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"output={folder} is in use by a run that is still going.") from None
+        with held:
+            enter(folder, config, inputs)
+            (folder / CHECKPOINTS).mkdir(exist_ok=True)
+            for draft in filter(Path.is_dir, list(folder.glob(f"{SCRATCH}*"))):
+                shutil.rmtree(draft)
+            yield folder
+            discard(folder / CHECKPOINTS)

@@ -1,0 +1,78 @@
+"""All that stays fixed while replicas train, and the judging of them against it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from pdffit.config import TrainedConfig
+from pdffit.distributions import distribution_of
+from pdffit.distributions.base import Distribution
+from pdffit.measurements.data import chi2
+from pdffit.model.layers import FKLayer
+from pdffit.qcd.flavours import combination
+from pdffit.qcd.grid import GRID
+from pdffit.theory.fk import FKTable, predict
+from pdffit.theory.selection import select_data
+from pdffit.theory.theory import Theory
+from pdffit.training.ensemble import Ensemble
+from pdffit.training.outcome import Outcome
+from pdffit.training.problem import Problem
+from pdffit.training.vetoes import ARC_X, arc_lengths, verdicts
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    distribution: Distribution
+    theory: Theory
+    tables: list[FKTable]
+    problem: Problem
+
+    @classmethod
+    def build(cls, config: TrainedConfig) -> "Setup":
+        distribution = distribution_of(config)
+        theory = Theory(config, select_data(config), distribution.kind)
+        tables = theory.tables(config.theory.q0)
+        return cls(
+            distribution, theory, tables, Problem.build(config, distribution, theory, tables)
+        )
+
+    @property
+    def fingerprint(self) -> dict[str, float]:
+        """Sums that change with the files behind the settings, but not with the machine."""
+        covariance = self.problem.covariance
+        errors = np.sqrt(np.diag(covariance))
+        weights = 2 + np.cos(np.arange(len(errors)))
+        return {
+            "data values": float(weights @ np.arcsinh(self.problem.cases[0].values)),
+            "uncertainties": float(weights @ (covariance / errors).T @ weights),
+            "t0 predictions": float(weights @ np.arcsinh(self.theory.t0)),
+        }
+
+    def judge(self, outcome: Outcome) -> Ensemble:
+        """Replicas of one case, with the exact tables, on the points that it uses."""
+        problem, distribution = self.problem, self.distribution
+        case = problem.case(outcome.numbers[0])
+        covariance, points = problem.covariance[np.ix_(case.used, case.used)], case.used.sum()
+        model = problem.parametrisation(outcome.numbers.tolist())
+        model.weights.data = torch.tensor(outcome.weights)
+        xf = model.at(GRID.x)
+        predictions = predict(self.tables, distribution.to_partons @ xf, len(case.values))
+        low_rank = problem.tables
+        layer = FKLayer(low_rank.linear, low_rank.projection, low_rank.forms)
+        in_training = layer(torch.tensor(xf).flatten(1)).numpy() @ low_rank.loadings.T
+        residuals = np.concatenate([predictions - case.values, predictions - in_training])
+        quality, error = np.split(chi2(residuals[:, case.used], covariance), 2)
+        smooth = np.array([combination(name) for name in distribution.smooth])
+        arcs = arc_lengths(smooth @ distribution.to_partons @ model.at(ARC_X))
+        verdict = verdicts(outcome, quality, arcs, points, problem.config.training.veto_sigmas)
+        return Ensemble(
+            outcome, model, predictions, quality, error * points, verdict, problem.config.replicas
+        )
+
+    def judge_cases(self, outcome: Outcome) -> list[Ensemble]:
+        """One ensemble for each case, each with vetoes of its own."""
+        cases = [self.problem.case(number) for number in outcome.numbers]
+        return [
+            self.judge(outcome[np.array([c is case for c in cases])]) for case in self.problem.cases
+        ]

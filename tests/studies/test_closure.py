@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+import pdffit
+from pdffit.measurements.data import chi2
+from pdffit.studies.closure import Truth, with_fake_data
+from pdffit.studies.faithfulness import Faithfulness, conclusion
+from pdffit.theory.inputs import read_compared
+from tests.small import SMALL, arguments, build, kill_when
+
+
+@pytest.mark.parametrize(("scale", "coverage"), [(1, 0.683), (0.5, 0.383), (2, 0.954)])
+def test_the_estimators_on_gaussian_fits(scale, coverage):
+    rng = np.random.default_rng(1)
+    root = np.tril(rng.normal(size=(30, 30))) + 3 * np.eye(30)
+    means = rng.normal(size=(200, 1, 30)) @ root.T
+    ensembles = 7 + means + scale * rng.normal(size=(200, 200, 30)) @ root.T
+    found = Faithfulness.of(ensembles, np.full(30, 7), root @ root.T).figures
+    assert found["bias_variance"] == pytest.approx(1 / scale, rel=0.03)
+    assert found["bias_variance_error"] == pytest.approx(1 / scale / np.sqrt(2 * 200 * 30), rel=0.2)
+    assert found["coverage"] == pytest.approx(coverage, abs=0.025)
+    verdict = conclusion(found["bias_variance"], found["bias_variance_error"])
+    assert {1: "faithful", 0.5: "too small", 2: "too large"}[scale] in verdict
+
+
+def test_few_replicas_do_not_look_unfaithful():
+    rng = np.random.default_rng(2)
+    ensembles = rng.normal(size=(500, 1, 50)) + rng.normal(size=(500, 4, 50))
+    found = Faithfulness.of(ensembles, np.zeros(50)).figures
+    assert found["bias_variance"] == pytest.approx(1, abs=0.02)
+    assert found["coverage"] == pytest.approx(found["coverage_expected"], abs=0.01)
+
+
+@pytest.mark.parametrize("level", [0, 1, 2])
+def test_the_noise_of_each_level(small_fit, level):
+    built = build("quick", "closure", pdf=small_fit.folder, level=level, fits=200)
+    truth = Truth.of(
+        read_compared(str(small_fit.folder), "helicity", built.config.theory), 0, built.setup
+    )
+    problem = with_fake_data(built.setup, truth, built.config).problem
+    numbers, root = range(1, 201), built.problem.sampling_root
+    noise = np.array([problem.targets(number) for number in numbers]) - truth.predictions
+    assert chi2(noise, root @ root.T).mean() == pytest.approx(level, abs=0.05)
+    a8 = problem.parametrisation(numbers).sum_rules.moments[:, 3].numpy()
+    assert a8.std() == pytest.approx(0.176 * np.sqrt(level), rel=0.15, abs=1e-9)
+    assert a8.mean() == pytest.approx(
+        small_fit.moment("T8", 1e-4, 1, q=1).mean(), abs=0.001 + 0.03 * level
+    )
+
+
+def test_level_0_finds_the_truth_also_after_a_kill(small_fit, tmp_path):
+    settings = {
+        "pdf": small_fit.folder,
+        "level": 0,
+        "replicas": 4,
+        "training.epochs": 4000,
+        "experiment": "quick",
+    }
+    whole = pdffit.closure(**SMALL, **settings, output=tmp_path / "whole")
+    assert whole.summary["chi2"] < 0.01 and whole.summary["fits"] == 1
+    assert (whole.folder / "report.html").read_text().count("<img") == 3
+
+    settings |= {"output": tmp_path / "killed", "resume": True, "checkpoint_seconds": 0}
+    kill_when(
+        lambda: any(tmp_path.glob("killed/checkpoints/*.npz")), arguments("closure", **settings)
+    )
+    assert pdffit.closure(**SMALL, **settings).fits.equals(whole.fits)
+
+
+def test_errors_scaled_by_one_half_are_detected(small_fit, tmp_path):
+    settings = {
+        "pdf": small_fit.folder,
+        "fits": 25,
+        "replicas": 6,
+        "training.fraction": 1,
+        "training.epochs": 2000,
+        **SMALL,
+    }
+    plain, halved = (
+        pdffit.closure("quick", **settings, error_scale=s, output=tmp_path / str(s)).summary
+        for s in (1, 0.5)
+    )
+    assert "faithful" in plain["conclusion"] and "too small" in halved["conclusion"]
+    assert halved["coverage"] < plain["coverage"] - 0.1

@@ -58,6 +58,8 @@ CASES = {
     "eic": [*PDFFIT, "fit", *MAIN, "extra_data=[{runs}/eic.csv]"],
     "1000-replicas": [*PDFFIT, "fit", *MAIN, "replicas=1000"],
     "compress": [*PDFFIT, "compress", "{runs}/1000-replicas", "output={output}"],
+    "trial": [*PDFFIT, "hyperopt", *MAIN, "trials=1", "replicas=27"],
+    "closure": [*PDFFIT, "closure", *MAIN, "pdf={runs}/main"],
     "help": [*PDFFIT, "--help"],
 }
 NEEDS = {"eic": "pseudodata", "compress": "1000-replicas"}
@@ -109,9 +111,9 @@ def main() -> None:
             with suppress(FileNotFoundError, KeyError):
                 summary = json.loads((paths["output"] / "summary.json").read_text())
                 rate = summary["replica_epochs"] / summary["seconds"]["training"]
-                line += f"{rate:9.0f} replica-epochs/s on {summary['device']}"
+                line += f"{rate:9.0f} replica-epochs/s"
                 line += f", {rate / peer:.0f} times n3fit" if peer else ""
-                line += f"; chi2/N {summary['chi2']:.3f}; " + ", ".join(
+                line += f"; chi2/N {summary['chi2']:.3f} on {summary['device']}; " + ", ".join(
                     f"{k} {s:.1f} s" for k, s in summary["seconds"].items()
                 )
             print(line, flush=True)

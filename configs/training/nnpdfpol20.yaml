@@ -1,6 +1,6 @@
 # Table 3.3 of arXiv:2503.11814.
 epochs: 17000
-fraction: 0.6  # of each set's points that train; the rest validate
+fraction: 0.6  # of each set's points that train; the rest validate. See docs/studies.md for 1
 pseudodata: true  # false fits the central values
 optimiser: nadam
 learning_rate: 1.4e-3

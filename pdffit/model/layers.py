@@ -52,7 +52,7 @@ class Chi2(PerReplica):
     Args:
         loadings: A, shape (point, feature).
         centres: Features near each replica's best fit, which keep single precision accurate.
-        targets: The data of each replica, shape (replica, point).
+        targets: The data of each replica and side, shape (replica, 2, point).
         sides: For each replica, masks of its training and its validation points.
     """
 
@@ -64,9 +64,9 @@ class Chi2(PerReplica):
         super().__init__()
         size = centres.shape[1] + 1
         forms = loadings.new_empty(len(targets), size, 2, size)
-        for replica, offset in enumerate(centres @ loadings.T - targets):
-            residuals = torch.column_stack([loadings, offset])
+        for replica, offsets in enumerate((centres @ loadings.T).unsqueeze(1) - targets):
             for side, mask in enumerate(sides[replica]):
+                residuals = torch.column_stack([loadings, offsets[side]])
                 root = torch.linalg.cholesky(covariance[mask][:, mask])
                 whitened = torch.linalg.solve_triangular(root, residuals[mask], upper=False)
                 forms[replica, :, side] = whitened.T @ whitened

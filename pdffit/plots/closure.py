@@ -23,5 +23,6 @@ def scatter_about_truth(pulls: Mapping[str, Array], fits: pd.DataFrame) -> Figur
         last.plot(fits.index + 1, fits[name], "o", color=colour(number), label=name)
     last.set(xlabel="fit", ylabel=r"$\chi^2/N$", ylim=(0, None), title="data space")
     last.xaxis.set_major_locator(MaxNLocator(integer=True))
-    last.legend()
+    last.set_ylim(top=1.2 * last.get_ylim()[1])
+    last.legend(ncols=2, loc="upper right")
     return figure

@@ -4,7 +4,6 @@ import logging
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
-from functools import partial
 from time import monotonic
 from typing import cast
 
@@ -18,15 +17,10 @@ from pdffit.model.batch import keep_replicas
 from pdffit.model.constraints import Constraint
 from pdffit.model.layers import Chi2, FKLayer
 from pdffit.training.checkpoints import State
+from pdffit.training.optimiser import Optimiser
 from pdffit.training.outcome import BLOCK, Outcome
 from pdffit.training.problem import Problem
 from pdffit.training.stopping import Stopping
-
-# With Keras's ε and momentum schedule, for which the paper's settings were tuned.
-OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
-    "nadam": partial(torch.optim.NAdam, eps=1e-7, momentum_decay=1),
-    "adam": partial(torch.optim.Adam, eps=1e-7),
-}
 
 
 class Replicas(LightningModule):
@@ -51,9 +45,9 @@ class Replicas(LightningModule):
         super().__init__()
         self.automatic_optimization = False
         self.settings, self.report = problem.config.training, report
-        self.momentum, self.save, self.saved = problem.momentum, save, saved
+        self.save = save
         self.interval, self.saved_at = problem.config.checkpoint_seconds, monotonic()
-        targets = np.array([problem.targets(number) for number in numbers])
+        targets = np.array([[problem.targets(k), problem.validation_targets(k)] for k in numbers])
         sides = np.array([problem.sides(number) for number in numbers])
         centres = np.array([problem.case(number).centre for number in numbers])
 
@@ -66,11 +60,11 @@ class Replicas(LightningModule):
         threshold = self.settings.chi2_threshold * self.chi2.points[:, 1]
         patience = int(self.settings.patience * self.settings.epochs)
         self.stopping = Stopping(self.pdf.weights, threshold, patience)
+        self.optimiser = Optimiser(self.pdf.weights, self.settings, problem.momentum)
         self.to(device, torch.float64 if self.settings.precision == 64 else torch.float32)
 
         count = len(numbers)
-        self.running = np.arange(count)
-        self.done = int(saved["done"]) if saved else 0
+        self.running, self.done = np.arange(count), 0
         self.outcome = Outcome(
             numbers=np.array(numbers),
             weights=np.zeros(self.pdf.weights.shape),
@@ -78,18 +72,19 @@ class Replicas(LightningModule):
             best_epoch=np.zeros(count, int),
             diverged=np.zeros(count, bool),
             feasible=np.zeros(count, bool),
-            targets=targets,
+            targets=targets[:, 0],
             trains_on=sides[:, 0],
             curves=np.full((count, len(self.blocks), 2), np.nan, np.float32),
         )
+        if saved:
+            self._restore(saved)
 
     @property
     def blocks(self) -> range:
         return range(0, self.settings.epochs, BLOCK)
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        optimiser = OPTIMISERS[self.settings.optimiser]
-        return optimiser([self.pdf.weights], self.settings.learning_rate, (self.momentum, 0.999))
+    def configure_optimizers(self) -> None:
+        """None for Lightning: the wrappers of torch.optim's classes cost as much as a step."""
 
     def forward(self, progress: float) -> tuple[Tensor, Tensor, Tensor]:
         """The training and validation χ², the penalties, and whether the strict constraints hold.
@@ -107,7 +102,7 @@ class Replicas(LightningModule):
                 feasible &= penalty.logical_not()
         return self.chi2(self.fk(xf)), penalties, feasible
 
-    def epoch(self, epoch: int, optimiser: torch.optim.Optimizer) -> tuple[Tensor, Tensor]:
+    def epoch(self, epoch: int) -> tuple[Tensor, Tensor]:
         """Judge the weights after `epoch` steps, then step, unless that was the last."""
         weights = self.pdf.weights
         chi2, penalties, feasible = self(epoch // BLOCK / max(self.settings.epochs // BLOCK, 1))
@@ -115,59 +110,44 @@ class Replicas(LightningModule):
         self.stopping.update(epoch, validation.detach(), feasible, weights.detach())
         if epoch < self.settings.epochs:
             (gradient,) = torch.autograd.grad(loss, weights, torch.ones_like(loss))
-            norm = torch.linalg.vector_norm(gradient, dim=1, keepdim=True)
-            weights.grad = gradient.div_(norm.div_(self.settings.clipnorm).clamp_(min=1))
-            optimiser.step()
+            self.optimiser.step(weights.data, gradient)
         return chi2.detach(), feasible
 
     def training_step(self, start: int) -> None:
-        optimiser, limit = self.trainer.optimizers[0], self.settings.epochs
+        limit = self.settings.epochs
         end = min(start + BLOCK, limit)
         for epoch in range(start, end + (end == limit)):
-            chi2, feasible = self.epoch(epoch, optimiser)
+            chi2, feasible = self.epoch(epoch)
         self._record(start // BLOCK, end, chi2, feasible)
 
         stopped = (self.stopping.last_epoch < end) | ~chi2.isfinite().all(dim=1)
         self.report(len(stopped) * (end - start) + int(stopped.sum()) * (limit - end))
         self.done, stopped = end, stopped | (end == limit)
         if stopped.any():
-            self._drop(stopped, optimiser)
+            self._drop(stopped)
         self.trainer.should_stop = not len(self.running)
         if monotonic() - self.saved_at > self.interval:
             self._checkpoint()
-
-    def on_train_start(self) -> None:
-        if self.saved is None:
-            return
-        optimiser, saved = self.trainer.optimizers[0], self.saved
-        self.outcome = Outcome.of(saved)
-        self._drop(
-            torch.tensor(~np.isin(self.running, saved["running"]), device=self.device), optimiser
-        )
-        for name, tensor in self._learnt().items():
-            tensor.copy_(torch.tensor(saved[name]))
-        optimiser.state[self.pdf.weights] = {
-            key.removeprefix("optimiser."): torch.tensor(
-                array, device=self.device if array.ndim else "cpu"
-            )
-            for key, array in saved.items()
-            if key.startswith("optimiser.")
-        }
 
     def on_train_end(self) -> None:
         self._checkpoint()
 
     def _learnt(self) -> dict[str, Tensor]:
-        return {"current": self.pdf.weights.data, **self.stopping.state_dict(prefix="stopping.")}
+        modules = self.stopping.state_dict() | self.optimiser.state_dict()
+        return {"current": self.pdf.weights.data, **modules, **self.optimiser.counters}
 
     def _checkpoint(self) -> None:
-        moments = self.trainer.optimizers[0].state[self.pdf.weights]
-        tensors = self._learnt() | {f"optimiser.{key}": value for key, value in moments.items()}
-        arrays = {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
+        learnt = {name: tensor.numpy(force=True) for name, tensor in self._learnt().items()}
         self.save(
-            vars(self.outcome) | arrays | {"running": self.running, "done": np.array(self.done)}
+            vars(self.outcome) | learnt | {"running": self.running, "done": np.array(self.done)}
         )
         self.saved_at = monotonic()
+
+    def _restore(self, saved: State) -> None:
+        self.outcome, self.done = Outcome.of(saved), int(saved["done"])
+        self._drop(torch.tensor(~np.isin(self.running, saved["running"]), device=self.device))
+        for name, tensor in self._learnt().items():
+            tensor.copy_(torch.tensor(saved[name]))
 
     def _record(self, block: int, end: int, chi2: Tensor, feasible: Tensor) -> None:
         outcome, rows, stopping = self.outcome, self.running, self.stopping
@@ -179,12 +159,9 @@ class Replicas(LightningModule):
         outcome.diverged[rows] = ~chi2.isfinite().all(dim=1).cpu()
         outcome.feasible[rows] = feasible.cpu()
 
-    def _drop(self, stopped: Tensor, optimiser: torch.optim.Optimizer) -> None:
+    def _drop(self, stopped: Tensor) -> None:
         self.running = self.running[~stopped.numpy(force=True)]
-        self.pdf.weights.grad = None
         keep_replicas(self, ~stopped)
-        state = optimiser.state[self.pdf.weights]
-        state.update({key: moment[~stopped] for key, moment in state.items() if moment.ndim})
 
 
 def train(module: Replicas, until: int | None = None) -> Outcome:

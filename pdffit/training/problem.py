@@ -122,6 +122,18 @@ class Problem:
             return values
         return pseudodata(values, self.sampling_root, self.config.seed, number)
 
+    def validation_targets(self, number: int) -> Array:
+        """Where all points train, on D + δ, the mirror image D - δ validates.
+
+        About the truth the two have independent noise: the data fission of arXiv:2112.11079.
+        """
+        targets = self.targets(number)
+        return (
+            2 * self.case(number).values - targets
+            if self.config.training.fraction == 1
+            else targets
+        )
+
     def sides(self, number: int) -> Array:
         """The training and the validation points. If all train, they also validate."""
         used = self.case(number).used

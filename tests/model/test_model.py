@@ -42,17 +42,17 @@ def test_hand_written_gradients():
 def test_each_side_inverts_its_own_block():
     rng = np.random.default_rng(0)
     loadings, root, targets, features = (
-        rng.normal(size=s) for s in [(9, 3), (9, 12), (2, 9), (2, 3)]
+        rng.normal(size=s) for s in [(9, 3), (9, 12), (2, 2, 9), (2, 3)]
     )
     covariance, trains = root @ root.T, rng.random((2, 9)) < 0.6
     sides = np.stack([trains, ~trains], axis=1)
     layer = Chi2(
         *map(torch.tensor, (loadings, np.ones((len(targets), 3)), covariance, targets, sides))
     )
-    residuals = features @ loadings.T - targets
+    residuals = (features @ loadings.T)[:, None] - targets
     expected = [
-        [m.sum() * chi2(r[m], covariance[np.ix_(m, m)]) for m in masks]
-        for r, masks in zip(residuals, sides, strict=True)
+        [m.sum() * chi2(r[m], covariance[np.ix_(m, m)]) for r, m in zip(*replica, strict=True)]
+        for replica in zip(residuals, sides, strict=True)
     ]
     np.testing.assert_allclose(layer(torch.tensor(features)), expected)
     assert torch.autograd.gradcheck(layer, torch.tensor(features, requires_grad=True))

@@ -52,7 +52,7 @@ def assert_matches_table(table, kernels, xf):
 
 def test_les_houches_unpolarised(shared):
     table = pd.read_csv(shared / "reference/evolution/les_houches_unpolarised.csv")
-    # One entry is a misprint: 87.550 for 87.750, the same digit off by 2 where all others agree.
+    # In one row the gluon, 87.550, is 0.2% off, where all others agree: probably a misprint.
     misprint = (table.table == 15) & (table.muR2_over_muF2 == 2) & (table.x == 1e-4)
     assert_matches_table(
         table[~misprint], load_kernels("unpolarised"), toys.unpolarised(FINE_GRID.x)

@@ -30,7 +30,7 @@ def test_training_goes_on_from_every_checkpoint_bit_for_bit(small, tmp_path, opt
         epochs=650,
         patience=0.05,
         learning_rate=0.01,
-        chi2_threshold=100,
+        chi2_threshold=100.0,
         optimiser=optimiser,
     )
     problem = replace(
@@ -133,7 +133,9 @@ def parts(tmp_path_factory):
 def test_parts_from_submitit_merge_into_one_fit(parts, tmp_path):
     merged = pdffit.merge(parts, output=tmp_path / "whole")
     jobs = [pdffit.load(parts / job) for job in "01"]
-    assert merged.replicas.replica.tolist() == [1, 2, 3, 4, 1_000_001, 1_000_003]
+    assert merged.replicas.replica.tolist() == sorted(
+        k for job in jobs for k in job.replicas.replica
+    )
     assert (merged.summary["replicas"], merged.config["replicas"]) == (4, 4)
     by_number = {
         number: xf

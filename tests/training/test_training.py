@@ -107,11 +107,12 @@ def test_stopped_replicas_leave_the_batch_and_keep_their_verdict(module, small):
 def test_nadam_is_that_of_keras(module):
     """Two steps of Dozat's rule with Keras's momentum schedule, written out."""
     replicas = module([1])
-    weights, optimiser = replicas.pdf.weights, replicas.configure_optimizers()
+    weights, rng = replicas.pdf.weights.data, torch.Generator().manual_seed(0)
     expected, m, v, product = weights.detach().clone(), 0, 0, 1
     for t in (1, 2):
-        replicas.epoch(t - 1, optimiser)
-        g, (now, then) = weights.grad, (0.9 * (1 - 0.96**k / 2) for k in (t, t + 1))
+        g = torch.randn(weights.shape, generator=rng, dtype=weights.dtype)
+        replicas.optimiser.step(weights, g)
+        now, then = (0.9 * (1 - 0.96**k / 2) for k in (t, t + 1))
         assert g.norm() == pytest.approx(2.95e-5)
         m, v, product = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2, product * now
         step = then * m / (1 - product * then) + (1 - now) * g / (1 - product)

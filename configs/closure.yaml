@@ -8,4 +8,4 @@ member: 0  # of that set
 level: 2  # 0: exact data; 1: noisy data; 2: noisy data, and replicas of them
 fits: 25  # each with noise of its own; level 0 has none, and makes one fit
 replicas: 40  # trained in each fit
-error_scale: 1.0  # the replicas' noise, over that of the data: a test of the test
+error_scale: 1.0  # multiplies the fits' errors before they are judged: a test of the test

@@ -332,12 +332,6 @@ class ClosureConfig(TrainedConfig):
         within("replicas", self.replicas, 2)
         within("fits", self.fits, 1, MAX_TOGETHER // self.replicas)
         within("error_scale", self.error_scale, 0.01, 100)
-        require(
-            self.level == 2 or self.error_scale == 1,
-            "error_scale",
-            self.error_scale,
-            "1 below level 2",
-        )
 
 
 @dataclass

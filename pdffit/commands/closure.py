@@ -14,7 +14,7 @@ from pdffit.errors import FitError
 from pdffit.formats.files import write_arrays, write_text
 from pdffit.measurements.data import chi2
 from pdffit.pages.closure import closure_page
-from pdffit.qcd.grid import GRID
+from pdffit.qcd.grid import GRID, Array
 from pdffit.results.folder import write_summary
 from pdffit.results.loggers import check_logger
 from pdffit.results.resumable import check_output, is_finished
@@ -51,7 +51,12 @@ def run(config: ClosureConfig) -> Closure:
             outcome = train_with_bar(workers, setup.problem, folder, numbers)
             workers.close()
             seconds = {"setup": prepared - started, "training": perf_counter() - prepared}
-            facts = {"level": config.level, "device": workers.device, "seconds": seconds}
+            facts = {
+                "level": config.level,
+                "error_scale": config.error_scale,
+                "device": workers.device,
+                "seconds": seconds,
+            }
             closure = _deliver(folder, setup, truth, outcome, facts)
             record(closure)
     return closure
@@ -61,12 +66,16 @@ def _deliver(
     folder: Path, setup: Setup, truth: Truth, outcome: Outcome, facts: dict[str, Any]
 ) -> Closure:
     problem, ensembles = setup.problem, setup.judge_cases(outcome)
+    scale = facts["error_scale"]
     for number, ensemble in enumerate(ensembles, 1):
         if len(ensemble.members) < 2:
             reasons = ", ".join(f"{count} {reason}" for reason, count in ensemble.vetoes.items())
             raise FitError(f"Closure fit {number} is left with fewer than 2 replicas: {reasons}.")
-    predictions = [e.predictions[e.members] for e in ensembles]
-    functions, true_xf = [e.model.at(X)[e.members] for e in ensembles], truth.xf @ GRID.at(X).T
+    predictions = [_scaled(e.predictions[e.members], scale) for e in ensembles]
+    functions, true_xf = (
+        [_scaled(e.model.at(X)[e.members], scale) for e in ensembles],
+        truth.xf @ GRID.at(X).T,
+    )
     means = np.array([values.mean(axis=0) for values in predictions])
     fake = np.array([case.values for case in problem.cases])
 
@@ -125,6 +134,10 @@ def _deliver(
         say(f"In {space}: sqrt(bias/variance) {ratio}, one-sigma coverage {coverage}.")
     say(f"{summary['conclusion']} See {folder / 'report.html'}.")
     return Closure(folder)
+
+
+def _scaled(replicas: Array, scale: float) -> Array:
+    return replicas + (scale - 1) * (replicas - replicas.mean(axis=0))
 
 
 def _with_error(figures: dict[str, Any], key: str) -> str:

@@ -111,5 +111,12 @@ def _limits(summary: Mapping[str, Any], config: Mapping[str, Any]) -> Iterator[C
             yield Check(Level.LIMIT, f"{name}: {process['accuracy']}.")
     if summary["mhou"] == "none":
         yield Check(Level.LIMIT, "The errors leave out missing higher orders.")
+    if config["training"]["pseudodata"] and (fraction := config["training"]["fraction"]) < 1:
+        yield Check(
+            Level.LIMIT,
+            f"Training each replica on {fraction:.0%} of the points makes the errors too "
+            "large where "
+            "there are data, as in the paper. training.fraction=1 does not.",
+        )
     if config["model"]["positivity"] is None:
         yield Check(Level.LIMIT, "Positivity is not imposed.")

@@ -53,18 +53,14 @@ def with_fake_data(setup: Setup, truth: Truth, config: ClosureConfig) -> Setup:
             problem.case_for(truth.predictions + noisy * noise, moment_shifts=noisy * shifts)
         )
 
-    scale = config.error_scale * (config.level == 2)
+    replicas_differ = config.level == 2
     moments = {
-        f: rule and Moment(float(true[f]), scale * rule.error) for f, rule in rules.moments.items()
+        f: rule and Moment(float(true[f]), replicas_differ * rule.error)
+        for f, rule in rules.moments.items()
     }
     model = replace(config.model, sum_rules=replace(rules, moments=moments))
     # Exact data cannot be overfitted, so at level 0 all of them train.
     fraction = config.training.fraction if config.level else 1.0
-    training = replace(config.training, pseudodata=config.level == 2, fraction=fraction)
-    problem = replace(
-        problem,
-        config=replace(config, model=model, training=training),
-        cases=cases,
-        sampling_root=scale * problem.sampling_root,
-    )
+    training = replace(config.training, pseudodata=replicas_differ, fraction=fraction)
+    problem = replace(problem, config=replace(config, model=model, training=training), cases=cases)
     return replace(setup, problem=problem)

@@ -48,37 +48,44 @@ def test_the_noise_of_each_level(small_fit, level):
     )
 
 
-def test_level_0_finds_the_truth_also_after_a_kill(small_fit, tmp_path):
-    settings = {
-        "pdf": small_fit.folder,
-        "level": 0,
-        "replicas": 4,
-        "training.epochs": 4000,
-        "experiment": "quick",
-    }
+@pytest.fixture
+def toy(toy_set):
+    """The toy breaks positivity. So few data need more momentum to settle."""
+    return {"pdf": toy_set(), "model.positivity": "null", "training.momentum": 0.99, "mhou": "none"}
+
+
+def test_level_0_finds_the_truth_also_after_a_kill(toy, tmp_path):
+    settings = toy | {"level": 0, "replicas": 4}
     whole = pdffit.closure(**SMALL, **settings, output=tmp_path / "whole")
     assert whole.summary["chi2"] < 0.01 and whole.summary["fits"] == 1
     assert (whole.folder / "report.html").read_text().count("<img") == 3
 
-    settings |= {"output": tmp_path / "killed", "resume": True, "checkpoint_seconds": 0}
+    settings |= {"output": tmp_path / "killed", "resume": True, "checkpoint_seconds": 1}
     kill_when(
         lambda: any(tmp_path.glob("killed/checkpoints/*.npz")), arguments("closure", **settings)
     )
     assert pdffit.closure(**SMALL, **settings).fits.equals(whole.fits)
 
 
-def test_errors_scaled_by_one_half_are_detected(small_fit, tmp_path):
-    settings = {
-        "pdf": small_fit.folder,
-        "fits": 25,
-        "replicas": 6,
-        "training.fraction": 1,
-        "training.epochs": 2000,
-        **SMALL,
-    }
-    plain, halved = (
-        pdffit.closure("quick", **settings, error_scale=s, output=tmp_path / str(s)).summary
-        for s in (1, 0.5)
+def test_errors_scaled_by_one_half_are_detected(toy, tmp_path):
+    settings = {"replicas": 5, "training.fraction": 1, "training.epochs": 2000, **toy, **SMALL}
+    found = pdffit.closure("quick", **settings, error_scale=0.5, output=tmp_path / "half").summary
+    assert found["fits"] == 25 and "too small" in found["conclusion"]
+    assert found["bias_variance"] == pytest.approx(2, rel=0.25)
+    assert found["coverage"] == pytest.approx(0.38, abs=0.1)
+
+
+def test_the_mirror_image_is_independent_of_the_training_data(small_fit):
+    built = build("quick", "closure", pdf=small_fit.folder, fits=200, **{"training.fraction": 1})
+    truth = Truth.of(
+        read_compared(str(small_fit.folder), "helicity", built.config.theory), 0, built.setup
     )
-    assert "faithful" in plain["conclusion"] and "too small" in halved["conclusion"]
-    assert halved["coverage"] < plain["coverage"] - 0.1
+    problem = with_fake_data(built.setup, truth, built.config).problem
+    trains, validates = (
+        np.linalg.solve(
+            problem.sampling_root,
+            np.transpose([draw(k) - truth.predictions for k in range(1, 201)]),
+        )
+        for draw in (problem.targets, problem.validation_targets)
+    )
+    np.testing.assert_allclose(np.cov(trains.ravel(), validates.ravel()), 2 * np.eye(2), atol=0.06)

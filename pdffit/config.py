@@ -342,6 +342,9 @@ class HyperoptConfig(TrainedConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        require(self.storage != "", "storage", "", "a file, a database URL or null")
+        if re.search(r"://[^:/]*:.*@.*@", self.storage or ""):
+            raise InputError("storage: write an @ in a password as %40, or set PGPASSWORD.")
         within("trials", self.trials, 1, 10_000)
         within("replicas", self.replicas, 2, MAX_TOGETHER // self.hyperopt.folds)
 

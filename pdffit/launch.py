@@ -13,9 +13,9 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from pdffit.compose import checked, composed, prepare, readable_errors
-from pdffit.errors import PdffitError
+from pdffit.errors import InputError, PdffitError
 from pdffit.formats.files import check_new
-from pdffit.paths import CONFIGS
+from pdffit.paths import CONFIGS, user_path, without_password
 
 SWEEP = {"-m", "--multirun", "hydra.mode=MULTIRUN"}
 
@@ -65,5 +65,11 @@ def _check_sweep(command: str, settings: list[str]) -> None:
         ]
     for job in product(*choices):
         config = composed(command, job)
-        if not getattr(config, "resume", False):
+        storage = getattr(config, "storage", None) or ""
+        if storage != without_password(storage):
+            raise InputError(
+                "A sweep records its settings, so storage= cannot hold a password. Set PGPASSWORD."
+            )
+        begun = (user_path(config.output or "") / "multirun.yaml").exists()
+        if not (begun and getattr(config, "resume", False)):
             check_new(config.output)

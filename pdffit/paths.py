@@ -1,6 +1,7 @@
 """Where the shipped files and the cache are."""
 
 import os
+import re
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -20,3 +21,11 @@ def cache() -> Path:
 def user_path(path: str | os.PathLike[str]) -> Path:
     """With ~ expanded, or left as it is if it names no user."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def without_password(url: str) -> str:
+    """
+    >>> without_password("postgresql://me@lab:a@b@host/db?password=c&port=1")
+    'postgresql://me@lab@host/db?port=1'
+    """
+    return re.sub(r"(?<=[?&])\w*password=[^&]*&?", "", re.sub(r"(://[^:/]*):.*@", r"\1@", url))

@@ -97,6 +97,8 @@ def test_an_error_is_all_that_is_printed():
 def test_a_sweep_is_checked_before_its_first_job(small_fit):
     assert "theory.order=nnnlo" in refusal("fit", "-m", "theory.order=lo,nnnlo")
     assert "never overwritten" in refusal("fit", "-m", "seed=1,2", f"output={small_fit.folder}")
+    assert "never overwritten" in refusal("fit", "-m", "resume=true", f"output={small_fit.folder}")
+    assert "PGPASSWORD" in refusal("hyperopt", "-m", "storage=postgresql://me:secret@/db")
     assert not list(Path().iterdir())
 
 

@@ -1,5 +1,6 @@
 """`pdffit closure`: many fits to data from a known set, to see whether their errors cover it."""
 
+from collections import Counter
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -45,7 +46,7 @@ def run(config: ClosureConfig) -> Closure:
         setup = Setup.build(config)
         truth = Truth.of(pdf, config.member, setup)
         setup = with_fake_data(setup, truth, config)
-        with running(config, setup) as (folder, record):
+        with running(config, setup.fingerprint) as (folder, record):
             prepared = perf_counter()
             numbers = list(range(config.first_replica, config.first_replica + count))
             outcome = train_with_bar(workers, setup.problem, folder, numbers)
@@ -65,19 +66,26 @@ def run(config: ClosureConfig) -> Closure:
 def _deliver(
     folder: Path, setup: Setup, truth: Truth, outcome: Outcome, facts: dict[str, Any]
 ) -> Closure:
-    problem, ensembles = setup.problem, setup.judge_cases(outcome)
-    scale = facts["error_scale"]
-    for number, ensemble in enumerate(ensembles, 1):
-        if len(ensemble.members) < 2:
-            reasons = ", ".join(f"{count} {reason}" for reason, count in ensemble.vetoes.items())
-            raise FitError(f"Closure fit {number} is left with fewer than 2 replicas: {reasons}.")
+    problem, scale, judged = setup.problem, facts["error_scale"], setup.judge_cases(outcome)
+    kept = np.flatnonzero([len(ensemble.members) > 1 for ensemble in judged])
+    if lost := len(judged) - len(kept):
+        vetoes = sum((Counter(ensemble.vetoes) for ensemble in judged), Counter[str]())
+        reasons = ", ".join(f"{count} {reason}" for reason, count in vetoes.most_common())
+        message = (
+            f"{lost} of {len(judged)} fits are left out, with fewer than 2 good "
+            f"replicas: {reasons}."
+        )
+        if lost > len(kept):
+            raise FitError(message)
+        say(message)
+    ensembles = [judged[k] for k in kept]
     predictions = [_scaled(e.predictions[e.members], scale) for e in ensembles]
     functions, true_xf = (
         [_scaled(e.model.at(X)[e.members], scale) for e in ensembles],
         truth.xf @ GRID.at(X).T,
     )
     means = np.array([values.mean(axis=0) for values in predictions])
-    fake = np.array([case.values for case in problem.cases])
+    fake = np.array([problem.cases[k].values for k in kept.tolist()])
 
     in_data = Faithfulness.of(predictions, truth.predictions, problem.covariance)
     in_x = Faithfulness.of([xf.reshape(len(xf), -1) for xf in functions], true_xf.ravel())
@@ -87,6 +95,7 @@ def _deliver(
         "format_version": FORMAT_VERSION,
         "pdf": truth.name,
         "fits": len(fits),
+        "fits_left_out": lost,
         "points": len(truth.predictions),
         "replicas_trained": len(outcome.numbers),
         "replicas_passed": int(fits.replicas.sum()),
@@ -94,7 +103,9 @@ def _deliver(
         **facts,
         "chi2": float(fits.chi2.mean()),
         **figures,
-        "conclusion": conclusion(figures["bias_variance"], figures["bias_variance_error"])
+        "conclusion": conclusion(
+            figures["bias_variance"], figures["bias_variance_error"], len(fits)
+        )
         if facts["level"] == 2
         else "Below level 2 the replicas' spread is only a part of the errors.",
         "processes": {
@@ -123,7 +134,7 @@ def _deliver(
         "xf_pulls": in_x.pulls.reshape(len(fits), *true_xf.shape),
     }
     write_arrays(folder / "closure.npz", arrays)
-    write_text(folder / "fits.csv", fits.set_axis(fits.index + 1).to_csv(index_label="fit"))
+    write_text(folder / "fits.csv", fits.set_axis(kept + 1).to_csv(index_label="fit"))
     closure_page(problem.config, summary, fits, arrays, setup.distribution.kind).write(
         folder / "report.html"
     )

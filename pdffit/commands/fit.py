@@ -42,7 +42,10 @@ def run(config: FitConfig, parts: Parts | None = None) -> Fit:
         setup = Setup.build(config)
         earlier = parts.trained_with(setup.fingerprint) if parts else None
         diagnostics = diagnose(setup.distribution, setup.theory)
-        with running(config, setup) as (folder, record):
+        with running(config, setup.fingerprint | (parts.fingerprint if parts else {})) as (
+            folder,
+            record,
+        ):
             prepared = perf_counter()
             train = partial(train_with_bar, workers, setup.problem, folder)
             ensemble = train_ensemble(config, train, setup.judge, earlier)

@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 from optuna import Study
-from optuna.importance import get_param_importances
 
 from pdffit.config import HyperoptConfig
 from pdffit.display import say
@@ -23,6 +22,7 @@ from pdffit.results.resumable import (
     differences,
     enter,
     lock,
+    withdraw,
     writing_to,
 )
 from pdffit.results.run import Search
@@ -50,14 +50,16 @@ def run(config: HyperoptConfig) -> Search:
         folder, inputs = make_folder(config), kfold.setup.fingerprint
         with writing_to(folder), ExitStack() as stack:
             with lock(folder):
-                if config.storage is None:
-                    enter(folder, config, inputs, FREE)
-                study = stack.enter_context(
-                    open_study(config.storage or str(folder / "study.db"), config.name)
-                )
-                _join(study, config, inputs)
-                if config.storage:
-                    enter(folder, config, inputs, FREE)
+                new = not (folder / "config.yaml").exists()
+                enter(folder, config, inputs, FREE)
+                try:
+                    storage = config.storage or str(folder / "study.db")
+                    study = stack.enter_context(open_study(storage, config.name))
+                    _join(study, config, inputs)
+                except InputError:
+                    if new and config.storage:
+                        withdraw(folder)
+                    raise
             shared, record = SharedStudy(study, config), stack.enter_context(logger(config, folder))
 
             def run_trial(place: int, drawn: Parameters) -> Record:
@@ -123,7 +125,7 @@ def _deliver(folder: Path, shared: SharedStudy, kfold: KFold) -> Search:
         "best": records[best],
         "own_model": records[0] if parameters_of(config, config.hyperopt.space) else None,
         "selection_range": limits,
-        "importances": get_param_importances(shared.study) if fates[COMPLETE] > 2 else {},
+        "importances": shared.importances(),
         "replica_epochs": int(trials.replica_epochs.sum()),
         "seconds": {"training": float(trials.seconds.sum())},
         "held_out": [

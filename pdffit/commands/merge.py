@@ -7,6 +7,7 @@ from typing import Any
 from pdffit.commands import fit
 from pdffit.config import FitConfig
 from pdffit.display import say
+from pdffit.errors import InputError
 from pdffit.results.parts import Parts
 from pdffit.results.run import Fit
 from pdffit.schema import typed
@@ -32,4 +33,9 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> Fit:
     }
     config = typed(FitConfig, parts.settings | here)
     say(f"Merging {len(parts.folders)} parts into {config.replicas} replicas.")
-    return fit.run(config, parts)
+    merged = fit.run(config, parts)
+    if set(merged.summary.get("merged", ())) != set(parts.facts["merged"]):
+        raise InputError(
+            f"output={config.output} is a finished run of other parts. Choose another."
+        )
+    return merged

@@ -1,6 +1,6 @@
 """What the commands that train have in common."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -12,14 +12,15 @@ from pdffit.results.resumable import CHECKPOINTS, working_folder
 from pdffit.results.run import Result
 from pdffit.training.outcome import Outcome
 from pdffit.training.problem import Problem
-from pdffit.training.setup import Setup
 from pdffit.training.workers import Workers
 
 
 @contextmanager
-def running(config: TrainedConfig, setup: Setup) -> Iterator[tuple[Path, Callable[[Result], None]]]:
+def running(
+    config: TrainedConfig, inputs: Mapping[str, float]
+) -> Iterator[tuple[Path, Callable[[Result], None]]]:
     """The run's folder, and the function that logs its result."""
-    with working_folder(config, setup.fingerprint) as folder, logger(config, folder) as record:
+    with working_folder(config, inputs) as folder, logger(config, folder) as record:
         yield folder, record
 
 

@@ -1,7 +1,6 @@
 """Writing a run folder. summary.json marks a finished run, so it comes after all the results."""
 
 import json
-import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from pdffit.config import Config
 from pdffit.errors import InputError
 from pdffit.formats.files import output_folder, write_text
 from pdffit.formats.sheet import write_sheet
-from pdffit.paths import user_path
+from pdffit.paths import user_path, without_password
 from pdffit.theory.inputs import SHIPPED
 
 
@@ -57,14 +56,6 @@ def saved_settings(config: Config) -> dict[str, Any]:
         if key in section and section[key] not in (*SHIPPED, "auto"):
             section[key] = absolute(section[key])
     return settings
-
-
-def without_password(url: str) -> str:
-    """
-    >>> without_password("postgresql://me:a@b@host/db?password=c&port=1")
-    'postgresql://me@host/db?port=1'
-    """
-    return re.sub(r"(?<=[?&])\w*password=[^&]*&?", "", re.sub(r"(://[^:/@]*):.*@", r"\1@", url))
 
 
 def close_run(folder: Path, predictions: pd.DataFrame, summary: dict[str, Any]) -> None:

@@ -1,11 +1,14 @@
 """The parts of a fit that was split over jobs."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException
 
 from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays, read_yaml
@@ -60,6 +63,10 @@ class Parts:
     def facts(self) -> dict[str, Any]:
         return {"merged": [str(folder.absolute()) for folder in self.folders]}
 
+    @property
+    def fingerprint(self) -> dict[str, float]:
+        return {"merged parts": float(np.sqrt(self.outcome.numbers).sum())}
+
     def trained_with(self, inputs: Mapping[str, float]) -> Outcome:
         """The outcome, if every part had these inputs."""
         for folder in self.folders:
@@ -71,11 +78,20 @@ class Parts:
 
 
 def _jobs(path: Path) -> list[Path]:
-    if (path / SWEEP_LIST).is_file():
-        return sorted(
-            (job for job in path.iterdir() if job.name.isdigit()), key=lambda j: int(j.name)
-        )
-    return [] if path.name == SWEEP_LIST else [path]
+    """Those that have not started count too, so that they are missed."""
+    if path.name == SWEEP_LIST:  # the shell has listed the sweep's folder
+        return [job for job in _jobs(path.parent) if not job.exists()]
+    if not (path / SWEEP_LIST).is_file():
+        return [path]
+    try:
+        settings = read_yaml(path / SWEEP_LIST)["hydra"]["overrides"]["task"]
+        overrides = OverridesParser.create().parse_overrides(settings)
+    except (KeyError, TypeError, HydraException):
+        raise InputError(f"{path / SWEEP_LIST} is damaged.") from None
+    count = math.prod(
+        len(list(o.sweep_string_iterator())) for o in overrides if o.is_sweep_override()
+    )
+    return [path / str(job) for job in range(count)]
 
 
 def _outcome(folder: Path) -> Outcome:

@@ -81,10 +81,15 @@ def enter(
         claim(folder, config)
     if not (path := folder / "inputs.json").exists():
         write_text(path, json.dumps(inputs))
-    if changed := changed_inputs(read_inputs(folder), inputs):
-        raise InputError(
-            f"Cannot resume {folder}: a file that it reads has changed, and so have its {changed}."
-        )
+    begun = read_inputs(folder)
+    if changed := changed_inputs(begun, inputs) or changed_inputs(inputs, begun):
+        raise InputError(f"Cannot resume {folder}: its {changed} are not those that it began with.")
+
+
+def withdraw(folder: Path) -> None:
+    """Undo `enter`, for a run that was refused before it began."""
+    for name in ("inputs.json", "config.yaml"):
+        (folder / name).unlink()
 
 
 def read_inputs(folder: Path) -> dict[str, float]:
@@ -118,6 +123,8 @@ def working_folder(config: TrainedConfig, inputs: Mapping[str, float]) -> Iterat
         except Timeout:
             raise InputError(f"output={folder} is in use by a run that is still going.") from None
         with held:
+            if is_finished(config):
+                raise InputError(f"output={folder} has just been finished by another process.")
             enter(folder, config, inputs)
             (folder / CHECKPOINTS).mkdir(exist_ok=True)
             for draft in filter(Path.is_dir, list(folder.glob(f"{SCRATCH}*"))):

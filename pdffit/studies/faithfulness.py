@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
+from scipy.special import ndtr, stdtr, stdtrit
 
 from pdffit.measurements.data import chi2
 from pdffit.qcd.grid import Array
@@ -67,20 +67,23 @@ class Faithfulness:
             "coverage": coverage,
         }.items():
             found[name] = float(values[0])
-            found[f"{name}_error"] = float(values[1:].std()) if count > 1 else None
+            found[f"{name}_error"] = (
+                float(values[1:].std() * np.sqrt(count / (count - 1))) if count > 1 else None
+            )
         return found | {
             "coverage_expected": float(np.mean(2 * stdtr(self.fits.replicas - 1, 1) - 1))
         }
 
 
-def conclusion(ratio: float, error: float | None) -> str:
-    """
-    >>> conclusion(2.0, 0.1)
+def conclusion(ratio: float, error: float | None, fits: int) -> str:
+    """At three standard deviations, widened as Student's since the error comes from the fits.
+
+    >>> conclusion(2.0, 0.1, 25)
     'The errors are too small, by a factor 2.0.'
     """
-    if error is None:
-        return "One fit cannot tell whether the errors are faithful."
-    if abs(ratio - 1) < 3 * error:
+    if error is None or fits < 5:
+        return "Fewer than 5 fits cannot tell whether the errors are faithful."
+    if abs(ratio - 1) < stdtrit(fits - 1, ndtr(3)) * error:
         return "The errors are faithful, as far as these fits can tell."
     return (
         f"The errors are too {'small' if ratio > 1 else 'large'}, by a factor "

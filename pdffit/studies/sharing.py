@@ -19,6 +19,7 @@ import numpy as np
 import psutil
 from optuna import Study, Trial
 from optuna.exceptions import UpdateFinishedTrialError
+from optuna.importance import get_param_importances
 from optuna.samplers import PartialFixedSampler, TPESampler
 from optuna.trial import FrozenTrial, TrialState
 
@@ -42,6 +43,12 @@ class SharedStudy:
             for trial in self.study.get_trials(deepcopy=False, states=FINISHED)
         )
         return sorted(found, key=lambda record: record["trial"])
+
+    def importances(self) -> dict[str, float]:
+        """None can be told from fewer than three different losses."""
+        losses = {trial.value for trial in self.study.get_trials(deepcopy=False)} - {None}
+        with warnings.catch_warnings(action="ignore"):
+            return get_param_importances(self.study) if len(losses) > 2 else {}
 
     def work(self, run: Callable[[int, Parameters], Record]) -> Iterator[Record]:
         """Run trials, or wait for other workers, until all are finished. Yields those run here."""
@@ -102,8 +109,7 @@ class SharedStudy:
             if lost.user_attrs.get("place") == place and lost.user_attrs.get("drawn"):
                 fixed = lost.params
         seed = int(np.random.SeedSequence([self.config.seed, place]).generate_state(1)[0])
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # that PartialFixedSampler is experimental
+        with warnings.catch_warnings(action="ignore"):  # that PartialFixedSampler is experimental
             sampler = TPESampler(n_startup_trials=search.random_trials, seed=seed)
             self.study.sampler = PartialFixedSampler(fixed, sampler)
             drawn = draw(trial, search.space)

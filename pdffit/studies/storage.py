@@ -8,7 +8,7 @@ from time import sleep
 import optuna
 from optuna.exceptions import StorageInternalError
 from optuna.storages import BaseStorage, JournalStorage, RDBStorage
-from optuna.storages.journal import JournalFileBackend
+from optuna.storages.journal import JournalFileBackend, JournalFileSymlinkLock
 from sqlalchemy import URL
 from sqlalchemy.exc import (
     IntegrityError,
@@ -19,8 +19,7 @@ from sqlalchemy.exc import (
 )
 
 from pdffit.errors import FitError, InputError
-from pdffit.paths import user_path
-from pdffit.results.folder import without_password
+from pdffit.paths import user_path, without_password
 
 SQLITE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 
@@ -75,9 +74,25 @@ def _journal(path: Path) -> JournalStorage:
     """Optuna would append to any file, so a user's other file is kept from it."""
     with path.open("a+b") as file:
         file.seek(0)
-        if file.read(10) not in (b"", b'{"op_code"'):
+        if not b'{"op_code"'.startswith(file.read(10)):
             raise ValueError("it is not an Optuna journal")
-    return JournalStorage(JournalFileBackend(str(path)))
+    return JournalStorage(JournalFileBackend(str(path), _MendingLock(path)))
+
+
+class _MendingLock(JournalFileSymlinkLock):
+    """Drops the half line that a kill or a full disk leaves, which the next would run into."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(str(path))
+        self.path = path
+
+    def acquire(self) -> bool:
+        held = super().acquire()
+        with self.path.open("r+b") as file:
+            file.seek(max(self.path.stat().st_size - 1, 0))
+            if file.read() not in (b"", b"\n"):
+                file.truncate(self.path.read_bytes().rfind(b"\n") + 1)
+        return held
 
 
 def _reason(error: BaseException) -> str:

@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 import pdffit
-from pdffit.results.resumable import lock
+from pdffit.compose import load_config
+from pdffit.results.resumable import lock, working_folder
 from pdffit.training.checkpoints import plan_batches
 from pdffit.training.module import Replicas, train
 from pdffit.training.workers import Workers
@@ -94,6 +95,9 @@ def test_a_fit_survives_kills_and_a_full_disk(small_fit, tmp_path):
     assert fit.curves.equals(small_fit.curves)
     assert (finished := files(output)).keys() == files(small_fit.folder).keys()
     pdffit.fit(**AS_SMALL_FIT, **SMALL, output=output, resume=True)
+    config = load_config(None, AS_SMALL_FIT | SMALL | {"output": output, "resume": True})
+    with pytest.raises(pdffit.InputError, match="just been finished"), working_folder(config, {}):
+        pass
     assert files(output) == finished
 
 
@@ -147,6 +151,13 @@ def test_parts_from_submitit_merge_into_one_fit(parts, tmp_path):
     expected = [by_number[number] for number in merged.replicas.dropna().replica]
     np.testing.assert_allclose(merged.xf("g", [0.1, 0.3], 10), expected, rtol=1e-6)
     assert (merged.folder / "report.html").exists()
+    elsewhere = shutil.copytree(parts, tmp_path / "elsewhere")
+    with pytest.raises(pdffit.InputError, match="of other parts"):
+        pdffit.merge(elsewhere, output=merged, resume=True)
+    shutil.rmtree(elsewhere / "1")
+    for sources in ([elsewhere], elsewhere.glob("[!.]*")):
+        with pytest.raises(pdffit.InputError, match="1 is not a fit"):
+            pdffit.merge(*sources, output=tmp_path / "half")
 
 
 def test_the_whole_vetoes_what_a_part_let_pass_and_replaces_it(parts, tmp_path):

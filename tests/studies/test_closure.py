@@ -19,8 +19,17 @@ def test_the_estimators_on_gaussian_fits(scale, coverage):
     assert found["bias_variance"] == pytest.approx(1 / scale, rel=0.03)
     assert found["bias_variance_error"] == pytest.approx(1 / scale / np.sqrt(2 * 200 * 30), rel=0.2)
     assert found["coverage"] == pytest.approx(coverage, abs=0.025)
-    verdict = conclusion(found["bias_variance"], found["bias_variance_error"])
+    verdict = conclusion(found["bias_variance"], found["bias_variance_error"], 200)
     assert {1: "faithful", 0.5: "too small", 2: "too large"}[scale] in verdict
+
+
+def test_few_fits_seldom_raise_a_false_alarm():
+    rng, alarms = np.random.default_rng(3), 0
+    for _ in range(200):
+        ensembles = rng.normal(size=(5, 1, 10)) + rng.normal(size=(5, 40, 10))
+        found = Faithfulness.of(ensembles, np.zeros(10)).figures
+        alarms += "too" in conclusion(found["bias_variance"], found["bias_variance_error"], 5)
+    assert alarms < 5
 
 
 def test_few_replicas_do_not_look_unfaithful():

@@ -111,6 +111,17 @@ def test_a_silent_worker_loses_its_trial_and_a_slow_one_does_not(tmp_path):
             slow.kill()
 
 
+def test_a_journal_outlives_half_a_line(tmp_path):
+    path = tmp_path / "journal.log"
+    with open_study(str(path), "a") as study:
+        study.tell(study.ask(), 1.0)
+        with path.open("a") as file:
+            file.write('{"op_code":4,"wor')
+        study.tell(study.ask(), 2.0)
+    with open_study(str(path), "a") as study:
+        assert [trial.value for trial in study.trials] == [1, 2]
+
+
 def test_other_files_and_passwords_are_safe(tmp_path):
     for name in ("notes.txt", "notes.db"):
         (tmp_path / name).write_text("My notes, which are not a study at all.")
@@ -130,7 +141,7 @@ def test_other_files_and_passwords_are_safe(tmp_path):
 
 def test_a_worker_with_other_settings_is_turned_away(tmp_path):
     settings = {
-        "storage": tmp_path / "journal.log",
+        "storage": tmp_path / "first" / "journal.log",
         "trials": 1,
         "replicas": 2,
         "training.epochs": 1,
@@ -141,3 +152,4 @@ def test_a_worker_with_other_settings_is_turned_away(tmp_path):
         pdffit.hyperopt(**settings, output=tmp_path / "first")
     with pytest.raises(pdffit.InputError, match="seed is 0 there and 1 here"):
         pdffit.hyperopt(**settings, output=tmp_path / "second", seed=1)
+    assert not (tmp_path / "second" / "config.yaml").exists()

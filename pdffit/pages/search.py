@@ -38,12 +38,19 @@ def _sections(summary: Mapping[str, Any], trials: pd.DataFrame) -> Iterator[Sect
             for name in [*widths, *LOGARITHMIC]
         }
     )
-    models = {"selected": best, "lowest χ²_PDF": complete.chi2_pdf.idxmin()}
+    lowest = complete.chi2_pdf.idxmin()
+    models = {f"selected: trial {best}": best, f"lowest χ²_PDF: trial {lowest}": lowest}
     if summary["own_model"]:
-        models["the config's own"] = 0
-    chosen = (
-        table.loc[list(models.values())].reset_index().set_axis(list(models)).drop(columns="fate")
-    )
+        models["the config's own: trial 0"] = 0
+    chosen = pd.DataFrame(
+        {
+            label: {
+                name: f"{v:.4g}" if isinstance(v, float) else str(v)
+                for name, v in trials.loc[k, shown[1:]].dropna().items()
+            }
+            for label, k in models.items()
+        }
+    ).fillna("")
     yield Section(
         "Selection",
         [Table(chosen), Picture("trials", history(complete, best, summary["selection_range"]))],

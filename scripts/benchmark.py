@@ -59,7 +59,7 @@ CASES = {
     "1000-replicas": [*PDFFIT, "fit", *MAIN, "replicas=1000"],
     "compress": [*PDFFIT, "compress", "{runs}/1000-replicas", "output={output}"],
     "trial": [*PDFFIT, "hyperopt", *MAIN, "trials=1", "replicas=27"],
-    "closure": [*PDFFIT, "closure", *MAIN, "pdf={runs}/main"],
+    "closure": [*PDFFIT, "closure", *MAIN, "pdf={runs}/main", "replicas=20"],
     "help": [*PDFFIT, "--help"],
 }
 NEEDS = {"eic": "pseudodata", "compress": "1000-replicas"}

@@ -224,7 +224,7 @@ def test_a_partial_set_is_named_so(monkeypatch):
     def only_the_first(outcome, *_):
         return np.where(outcome.numbers == 1, "passed", "diverged")
 
-    monkeypatch.setattr("pdffit.training.ensemble.verdicts", only_the_first)
+    monkeypatch.setattr("pdffit.training.setup.verdicts", only_the_first)
     with pytest.raises(pdffit.FitError, match="Only 1 of the 12 replicas"):
         pdffit.fit("quick", **SMALL, replicas=12, training={"epochs": 3}, output="run")
     assert [path.name for path in Path("run/lhapdf").iterdir()] == ["pdffit_quick_partial"]

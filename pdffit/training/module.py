@@ -122,9 +122,11 @@ class Replicas(LightningModule):
 
         stopped = (self.stopping.last_epoch < end) | ~chi2.isfinite().all(dim=1)
         self.report(len(stopped) * (end - start) + int(stopped.sum()) * (limit - end))
-        self.done, stopped = end, stopped | (end == limit)
+        self.done = end
         if stopped.any():
             self._drop(stopped)
+        if end == limit:
+            self.running = self.running[:0]
         self.trainer.should_stop = not len(self.running)
         if monotonic() - self.saved_at > self.interval:
             self._checkpoint()

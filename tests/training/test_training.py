@@ -88,7 +88,7 @@ def test_no_best_above_the_threshold_or_against_a_constraint():
 def test_the_epoch_limit_is_the_number_of_steps(module):
     replicas = module([1, 2], epochs=3)
     assert train(replicas).epochs.tolist() == [3, 3]
-    assert replicas.trainer.optimizers[0].state[replicas.pdf.weights]["step"] == 3
+    assert replicas.optimiser.counters["steps"] == 3
 
 
 def test_stopped_replicas_leave_the_batch_and_keep_their_verdict(module, small):

@@ -16,7 +16,9 @@ def scatter_about_truth(pulls: Mapping[str, Array], fits: pd.DataFrame) -> Figur
     *histograms, last = figure.subplots(1, len(pulls) + 1)
     z = np.linspace(-5, 5, 201)
     for axes, (space, values) in zip(histograms, pulls.items(), strict=True):
-        axes.hist(values.ravel().clip(-5, 5), 40, range=(-5, 5), density=True, color=colour(0), alpha=0.6)
+        axes.hist(
+            values.ravel().clip(-5, 5), 40, range=(-5, 5), density=True, color=colour(0), alpha=0.6
+        )
         axes.plot(z, np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi), color=GREY)
         axes.set(xlabel="(mean − truth) / error", title=space)
     for number, name in enumerate(("bias", "variance")):

@@ -46,8 +46,17 @@ def _difference(key: str, old: Any, new: Any) -> str:
 
 
 def changed_inputs(old: Mapping[str, float], new: Mapping[str, float]) -> str:
+    """The theory's rounding errors, which differ between machines, reach 1e-8.
+
+    >>> changed_inputs({"data": 1, "theory": 1}, {"data": 1 + 1e-8, "theory": 1 + 1e-8})
+    'data'
+    """
     return " and ".join(
-        k for k in new if not math.isclose(old.get(k, math.nan), new[k], rel_tol=1e-8)
+        key
+        for key, value in new.items()
+        if not math.isclose(
+            old.get(key, math.nan), value, rel_tol=1e-6 if "theory" in key else 1e-11
+        )
     )
 
 

@@ -11,7 +11,7 @@ from pdffit.distributions.base import Distribution
 from pdffit.measurements.data import chi2
 from pdffit.model.layers import FKLayer
 from pdffit.qcd.flavours import combination
-from pdffit.qcd.grid import GRID
+from pdffit.qcd.grid import GRID, Array
 from pdffit.theory.fk import FKTable, predict
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
@@ -39,14 +39,20 @@ class Setup:
 
     @property
     def fingerprint(self) -> dict[str, float]:
-        """Sums that change with the files behind the settings, but not with the machine."""
-        covariance = self.problem.covariance
-        errors = np.sqrt(np.diag(covariance))
-        weights = 2 + np.cos(np.arange(len(errors)))
+        """Sums that change with the files behind the settings."""
+        weights = 2 + np.cos(np.arange(len(self.problem.covariance)))
+
+        def summed(covariance: Array) -> float:
+            errors = np.sqrt(np.diag(covariance))
+            return float(
+                weights @ np.log(errors) + (weights / errors) @ covariance @ (weights / errors)
+            )
+
         return {
             "data values": float(weights @ np.arcsinh(self.problem.cases[0].values)),
-            "uncertainties": float(weights @ (covariance / errors).T @ weights),
-            "t0 predictions": float(weights @ np.arcsinh(self.theory.t0)),
+            "data errors": summed(self.theory.data.covariance() + 1e-30 * np.eye(len(weights))),
+            "theory errors": summed(self.problem.covariance),
+            "theory predictions": float(weights @ np.arcsinh(self.theory.t0)),
         }
 
     def judge(self, outcome: Outcome) -> Ensemble:

@@ -37,14 +37,22 @@ def test_clipping_does_not_couple_replicas(module):
 
 @pytest.mark.parametrize("epoch", [0, 120])
 def test_a_nan_stays_in_its_replica(module, epoch):
+    """In the reference that replica stops instead, since a batch's size sets its rounding."""
     clean, hurt = module(range(1, 5), epochs=300), module(range(1, 5), epochs=300)
 
-    def spoil(*_, calls=iter(range(999))):  # noqa: B008
-        if next(calls) == epoch:
-            hurt.pdf.weights.data[1, 0] = torch.nan
+    def at_the_epoch(replicas, change):
+        calls = iter(range(999))
 
-    hurt.register_forward_pre_hook(spoil)
-    np.testing.assert_allclose(last_weights(hurt), last_weights(clean)[[0, 2, 3]], atol=1e-6)
+        def hook(*_):
+            if next(calls) == epoch:
+                change()
+
+        replicas.register_forward_pre_hook(hook)
+
+    at_the_epoch(hurt, lambda: hurt.pdf.weights.data[1, 0].fill_(torch.nan))
+    at_the_epoch(clean, lambda: clean.stopping.last_epoch[1].fill_(-1))
+    assert np.array_equal(last_weights(hurt), last_weights(clean))
+    assert hurt.outcome.epochs[[0, 2, 3]].tolist() == [300] * 3
     assert hurt.outcome.diverged.tolist() == [False, True, False, False]
 
 

@@ -326,6 +326,11 @@ class ClosureConfig(TrainedConfig):
     fits: int
     error_scale: float
 
+    @property
+    def fit_count(self) -> int:
+        """Without noise all fits would be the same."""
+        return self.fits if self.level else 1
+
     def __post_init__(self) -> None:
         super().__post_init__()
         one_of("level", self.level, (0, 1, 2))

@@ -39,7 +39,7 @@ def run(config: ClosureConfig) -> Closure:
     if is_finished(config):
         say(f"{config.output} is finished already.")
         return Closure(str(config.output))
-    count = config.replicas * (config.fits if config.level else 1)
+    count = config.replicas * config.fit_count
     pdf = read_compared(config.pdf, kind_of(config), config.theory)
     with Workers(config.device, config.workers, count) as workers:
         say("Building the theory.")

@@ -70,7 +70,7 @@ def read_arrays(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             return dict(np.load(file, allow_pickle=False))
-    except (OSError, ValueError, TypeError, EOFError, BadZipFile):
+    except (OSError, ValueError, TypeError, EOFError, BadZipFile, NotImplementedError):
         raise InputError(f"{path} is missing or damaged.") from None
 
 

@@ -45,7 +45,7 @@ def with_fake_data(setup: Setup, truth: Truth, config: ClosureConfig) -> Setup:
     true = dict(zip(problem.basis, truth.xf @ GRID.integral(rules.x_min), strict=True))
     errors = np.array([rule.error if (rule := rules.moments.get(f)) else 0 for f in problem.basis])
     cases = []
-    for fit in range(config.fits if config.level else 1):
+    for fit in range(config.fit_count):
         rng, noisy = generator(config.seed, fit, Stream.CLOSURE), config.level > 0
         noise = problem.sampling_root @ rng.standard_normal(len(truth.predictions))
         shifts = errors * rng.standard_normal(len(errors))

@@ -4,12 +4,10 @@ import hashlib
 import logging
 from collections.abc import Callable, Sequence
 from functools import cache
-from zipfile import BadZipFile
-
-import numpy as np
 
 from pdffit import paths
-from pdffit.formats.files import atomic
+from pdffit.errors import InputError
+from pdffit.formats.files import read_arrays, write_arrays
 from pdffit.qcd.grid import Array
 
 log = logging.getLogger(__name__)
@@ -22,13 +20,11 @@ def cached(
     key = _digest([_code_and_tables(), *inputs])
     path = paths.cache() / "tables" / f"{key}.npz"
     try:
-        with path.open("rb") as file:
-            return dict(np.lib.npyio.NpzFile(file))  # the archive's checksums catch damage
-    except (OSError, ValueError, EOFError, BadZipFile, NotImplementedError):
+        return read_arrays(path)  # the archive's checksums catch damage
+    except InputError:
         arrays = compute()
     try:
-        with atomic(path) as draft:
-            np.savez(draft, allow_pickle=False, **arrays)
+        write_arrays(path, arrays)
     except OSError as error:
         log.warning("Cannot write to the cache %s: %s.", paths.cache(), error.strerror)
     return arrays

@@ -1,5 +1,6 @@
 """The data sets that users can name."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,9 @@ _TYPES = {"THEORYCORR": CORRELATED, "THEORYUNCORR": UNCORRELATED}
 
 @cache
 def catalogue() -> dict[str, dict[str, Any]]:
-    return read_yaml(Path(__file__).with_suffix(".yaml"))
+    """The entries of sets/*.yaml: `source` names the reader, which takes the other keys."""
+    files = sorted(Path(__file__).with_name("sets").glob("*.yaml"))
+    return {name: entry for file in files for name, entry in read_yaml(file).items()}
 
 
 @cache
@@ -26,8 +29,14 @@ def load_dataset(name: str) -> DataSet:
         hint = suggestion(name, catalogue())
         raise InputError(f"Unknown data set '{name}'.{hint} `pdffit list` shows them all.")
     facts = dict(catalogue()[name])
-    process = facts.pop("process")
+    return READERS[facts.pop("source", "nnpdf-data")](name, facts.pop("process"), facts)
+
+
+def _packaged(name: str, process: str, facts: dict[str, Any]) -> DataSet:
     return from_commondata(name, process, read_packaged(name), facts)
+
+
+READERS: dict[str, Callable[[str, str, dict[str, Any]], DataSet]] = {"nnpdf-data": _packaged}
 
 
 def from_commondata(name: str, process: str, source: CommonData, facts: dict[str, Any]) -> DataSet:

@@ -20,7 +20,8 @@ class Term:
 
     Attributes:
         rows: The points that it adds to.
-        beams: The kind of distribution in each beam.
+        beams: The kind of distribution in each beam, and after a colon whose it is:
+            "unpolarised:56" is the proton bound in a nucleus with A = 56.
         q2: The squared scale of each row.
         nf: The number of flavours in the distributions and the coupling.
     """

@@ -65,7 +65,10 @@ def fk_tables(
 
 def _fold_all(terms: Sequence[Term], beams: Mapping[str, Beam], scales: Scales) -> list[FKTable]:
     """One table for each degree."""
-    tables = [_fold(term, [beams[kind] for kind in term.beams], scales) for term in terms]
+    tables = [
+        _fold(term, [beams[name.partition(":")[0]] for name in term.beams], scales)
+        for term in terms
+    ]
     by_degree = ([table for table in tables if table.degree == degree] for degree in range(3))
     return [_add(alike) for alike in by_degree if alike]
 

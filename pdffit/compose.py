@@ -29,6 +29,8 @@ TEXT_KEYS = (
     "iterate",
     "storage",
     "theory.unpolarised",
+    "theory.pion",
+    "theory.kaon",
     "data.t0",
 )
 """Their values are taken as typed, whatever they hold. So are the entries of extra_data."""

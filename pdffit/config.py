@@ -3,14 +3,14 @@
 import math
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pdffit.errors import InputError
 
 ORDERS = ("lo", "nlo", "nnlo")
 ACTIVATIONS = ("tanh", "sigmoid")
-INITIALISERS = ("glorot_uniform", "glorot_normal")
-OPTIMISERS = ("nadam", "adam")
+INITIALISERS = ("glorot_uniform", "glorot_normal", "uniform")
+OPTIMISERS = ("nadam", "adam", "lm")
 MAX_REPLICAS = 9999
 """LHAPDF numbers members with four digits."""
 MAX_TOGETHER = 20_000
@@ -58,13 +58,23 @@ class DataConfig:
     exclude: list[str]
     q2_min: float
     w2_min: float
-    t0: str
+    t0: str | None
+    processes: list[str] | None = None
+    z_min: float = 0.075
+    z_min_at_pole: float = 0.02
+    z_max: float = 0.9
+    compass_correlation: float = 0.8
+    cut_rows_pin: bool = False
 
     def __post_init__(self) -> None:
         words("data.sets", self.sets)
         words("data.exclude", self.exclude)
         within("data.q2_min", self.q2_min, 0.5)
         within("data.w2_min", self.w2_min, 0)
+        words("data.processes", self.processes or [])
+        for key in ("z_min", "z_min_at_pole", "z_max"):
+            within(f"data.{key}", getattr(self, key), 0.01, 0.95)
+        within("data.compass_correlation", self.compass_correlation, 0, 1)
 
 
 @dataclass
@@ -78,6 +88,8 @@ class TheoryConfig:
     target_mass: float
     unpolarised: str
     errata: bool
+    pion: str = "auto"
+    kaon: str = "auto"
 
     def __post_init__(self) -> None:
         one_of("theory.order", self.order, ORDERS)
@@ -133,9 +145,10 @@ class Moment:
 class SumRulesConfig:
     x_min: float
     moments: dict[str, Moment | None]
+    momentum: bool = False
 
     def __post_init__(self) -> None:
-        within("model.sum_rules.x_min", self.x_min, 5e-7, 0.1)
+        within("model.sum_rules.x_min", self.x_min, 1e-9, 0.1)
         for name, moment in self.moments.items():
             if moment:
                 within(f"model.sum_rules.moments.{name}.value", moment.value, -100, 100)
@@ -174,16 +187,19 @@ class IntegrabilityConfig:
 class ModelConfig:
     distribution: str
     network: NetworkConfig
-    exponents: dict[str, Exponents]
-    sum_rules: SumRulesConfig
-    positivity: PositivityConfig | None
-    integrability: IntegrabilityConfig | None
+    exponents: dict[str, Exponents] = field(default_factory=dict)
+    exponents_in_lead: dict[str, Exponents] = field(default_factory=dict)
+    sum_rules: SumRulesConfig | None = None
+    positivity: PositivityConfig | None = None
+    integrability: IntegrabilityConfig | None = None
 
     def __post_init__(self) -> None:
-        for name, exponents in self.exponents.items():
-            interval(f"model.exponents.{name}.alpha", exponents.alpha, -3, 3)
-            interval(f"model.exponents.{name}.beta", exponents.beta, 0.1, 30)
-        for name in self.sum_rules.moments:
+        for key in ("exponents", "exponents_in_lead"):
+            for name, exponents in getattr(self, key).items():
+                one_of(f"model.{key}", name, self.exponents)
+                interval(f"model.{key}.{name}.alpha", exponents.alpha, -3, 3)
+                interval(f"model.{key}.{name}.beta", exponents.beta, 0.1, 30)
+        for name in self.sum_rules.moments if self.sum_rules else ():
             one_of("model.sum_rules.moments", name, self.exponents)
 
 
@@ -201,6 +217,7 @@ class TrainingConfig:
     veto_sigmas: float
     compression: float
     precision: int
+    unsplit: int = 0
 
     def __post_init__(self) -> None:
         within("training.epochs", self.epochs, 1, 10_000_000)
@@ -210,6 +227,7 @@ class TrainingConfig:
             positive(f"training.{key}", getattr(self, key))
         if self.momentum is not None:
             within("training.momentum", self.momentum, 0, 0.9999)
+        within("training.unsplit", self.unsplit, 0)
         within("training.patience", self.patience, 0, 1)
         within("training.veto_sigmas", self.veto_sigmas, 1)
         within("training.compression", self.compression, 0, 100)

@@ -31,10 +31,15 @@ def progress_bar() -> Progress:
 
 
 def show_chi2(summary: Mapping[str, Any]) -> None:
-    table = Table("process", "points", "chi2/N", "theory", box=box.SIMPLE_HEAD)
-    for column in table.columns[1:3]:
+    columns = {"chi2": "chi2/N", "chi2_mapff": "as in MAPFF1.0"}
+    columns = {key: title for key, title in columns.items() if key in summary}
+    table = Table("process", "points", *columns.values(), "theory", box=box.SIMPLE_HEAD)
+    for column in table.columns[1:-1]:
         column.justify = "right"
     for name, row in [*summary["processes"].items(), ("total", summary)]:
-        table.add_row(name, str(row["points"]), f"{row['chi2']:.3f}", row.get("accuracy", ""))
+        figures = (f"{row[key]:.3f}" for key in columns)
+        table.add_row(name, str(row["points"]), *figures, row.get("accuracy", ""))
     console().print(table)
-    say(f"Unpolarised PDFs: {summary['unpolarised']}. Theory covariance: {summary['mhou']}.")
+    references = {"unpolarised": "Unpolarised PDFs", "pion": "Pions", "kaon": "Kaons"}
+    named = [f"{title}: {summary[key]}. " for key, title in references.items() if key in summary]
+    say(f"{''.join(named)}Theory covariance: {summary['mhou']}.")

@@ -10,13 +10,15 @@ os.environ["NUMBA_DISABLE_JIT"] = "1"  # compiling takes far longer than the who
 import numpy as np
 from ekore.anomalous_dimensions.polarized import space_like as polarised
 from ekore.anomalous_dimensions.unpolarized import space_like as unpolarised
+from ekore.anomalous_dimensions.unpolarized import time_like
 from ekore.harmonics import S1, cache
 from ekore.operator_matrix_elements.polarized import space_like as polarised_matching
 from ekore.operator_matrix_elements.unpolarized import space_like as unpolarised_matching
 from scipy.linalg import block_diag
 
 from pdffit.paths import DATA
-from pdffit.qcd.mellin import CONTOUR
+from pdffit.qcd.kernels import STARTS
+from pdffit.qcd.mellin import contour
 
 NNLO = (3, 0)
 NON_SINGLETS = (10101, 10201, 10200)  # eko's codes for plus, minus and valence
@@ -48,16 +50,35 @@ def helicity_erratum(n: complex, nf: int) -> np.ndarray:
     return erratum
 
 
+def fragmentation() -> dict[str, np.ndarray]:
+    """The matching is that of Cacciari, Nason and Oleari, hep-ph/0504192, at order a."""
+    moments = contour(STARTS["fragmentation"])
+    gamma = np.swapaxes(
+        [[sectors(time_like, (), n, nf) for n in moments] for nf in (3, 4, 5)], 1, 2
+    )
+    erratum = np.zeros_like(gamma)  # the NNLO valence kernel has its minus part reversed
+    erratum[:, 2, :, 4, 4] = 2 * gamma[:, 2, :, 3, 3]
+    # Each of h and hbar gains 2 CF (2/z - 2 + z) (-1 - 2 ln z) ⊗ D_g.
+    poles = sum(
+        c * (2 / (moments + k) ** 2 - 1 / (moments + k)) for k, c in [(-1, 2), (0, -2), (1, 1)]
+    )
+    matching = np.zeros((2, 2, len(moments), 3, 3), complex)
+    matching[:, 0, :, 2, 0] = 2 * 2 * 4 / 3 * poles
+    return {"contour": moments, "gamma": gamma, "gamma_erratum": erratum, "matching": matching}
+
+
 def main() -> None:
+    np.savez_compressed(DATA / "kernels_fragmentation.npz", **fragmentation())
     for kind, (splitting, extra, matching, flags) in KINDS.items():
-        gamma = [[sectors(splitting, extra, n, nf) for n in CONTOUR] for nf in (3, 4, 5)]
-        match = [[matching.A_singlet((2, 0), n, nf, 0.0, *flags) for n in CONTOUR] for nf in (3, 4)]
+        moments = contour(STARTS[kind])
+        gamma = [[sectors(splitting, extra, n, nf) for n in moments] for nf in (3, 4, 5)]
+        match = [[matching.A_singlet((2, 0), n, nf, 0.0, *flags) for n in moments] for nf in (3, 4)]
         tables = {"gamma": np.swapaxes(gamma, 1, 2), "matching": np.swapaxes(match, 1, 2)}
         if kind == "helicity":
-            errata = [[helicity_erratum(n, nf) for n in CONTOUR] for nf in (3, 4)]
+            errata = [[helicity_erratum(n, nf) for n in moments] for nf in (3, 4)]
             tables["matching_erratum"] = np.swapaxes(errata, 1, 2)
         assert all(np.isfinite(table).all() for table in tables.values())
-        np.savez_compressed(DATA / f"kernels_{kind}.npz", contour=CONTOUR, **tables)
+        np.savez_compressed(DATA / f"kernels_{kind}.npz", contour=moments, **tables)
 
 
 if __name__ == "__main__":

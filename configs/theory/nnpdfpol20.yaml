@@ -8,3 +8,5 @@ solution: truncated  # or exact, for both the evolution and αs
 target_mass: 0.938  # 0 turns target-mass corrections off
 unpolarised: auto  # CT18NNLO at NNLO, CT18NLO below; or any set
 errata: true  # false keeps the mistakes of eko and yadism that docs/errata.md lists
+pion: auto  # the fragmentation functions of π⁺: our own fit of this order, or any set
+kaon: auto  # those of K⁺

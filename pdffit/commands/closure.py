@@ -15,7 +15,8 @@ from pdffit.errors import FitError
 from pdffit.formats.files import write_arrays, write_text
 from pdffit.measurements.data import chi2
 from pdffit.pages.closure import closure_page
-from pdffit.qcd.grid import GRID, Array
+from pdffit.qcd.grid import Array
+from pdffit.qcd.kinds import KINDS
 from pdffit.results.folder import write_summary
 from pdffit.results.loggers import check_logger
 from pdffit.results.resumable import check_output, is_finished
@@ -24,11 +25,12 @@ from pdffit.results.summary import FORMAT_VERSION
 from pdffit.studies.closure import Truth, with_fake_data
 from pdffit.studies.faithfulness import Faithfulness, conclusion
 from pdffit.theory.inputs import read_compared
+from pdffit.training.ensemble import tally
 from pdffit.training.outcome import Outcome
 from pdffit.training.setup import Setup
 from pdffit.training.workers import Workers
 
-X = np.geomspace(0.003, 0.7, 40)
+X_RANGE = (0.003, 0.7)
 """Where the functions are compared with the truth: about the range that has data."""
 
 
@@ -70,19 +72,20 @@ def _deliver(
     kept = np.flatnonzero([len(ensemble.members) > 1 for ensemble in judged])
     if lost := len(judged) - len(kept):
         vetoes = sum((Counter(ensemble.vetoes) for ensemble in judged), Counter[str]())
-        reasons = ", ".join(f"{count} {reason}" for reason, count in vetoes.most_common())
         message = (
             f"{lost} of {len(judged)} fits are left out, with fewer than 2 good "
-            f"replicas: {reasons}."
+            f"replicas: {tally(vetoes)}."
         )
         if lost > len(kept):
             raise FitError(message)
         say(message)
+    grid = KINDS[setup.theory.kind].grid
+    x = np.geomspace(max(X_RANGE[0], 3 * grid.x_min), X_RANGE[1], 40)
     ensembles = [judged[k] for k in kept]
     predictions = [_scaled(e.predictions[e.members], scale) for e in ensembles]
     functions, true_xf = (
-        [_scaled(e.model.at(X)[e.members], scale) for e in ensembles],
-        truth.xf @ GRID.at(X).T,
+        [_scaled(e.model.at(x)[e.members], scale) for e in ensembles],
+        truth.xf[0] @ grid.at(x).T,
     )
     means = np.array([values.mean(axis=0) for values in predictions])
     fake = np.array([problem.cases[k].values for k in kept.tolist()])
@@ -127,7 +130,7 @@ def _deliver(
         "data": fake,
         "predictions": means,
         "pulls": in_data.pulls,
-        "x": X,
+        "x": x,
         "true_xf": true_xf,
         "xf": np.array([xf.mean(axis=0) for xf in functions]),
         "xf_errors": np.array([xf.std(axis=0, ddof=1) for xf in functions]),

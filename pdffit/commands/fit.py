@@ -23,7 +23,7 @@ from pdffit.results.replicas import write_members, write_replicas
 from pdffit.results.resumable import check_output, is_finished
 from pdffit.results.run import Fit
 from pdffit.results.summary import compare
-from pdffit.training.ensemble import Ensemble, first_round, train_ensemble
+from pdffit.training.ensemble import Ensemble, first_round, tally, train_ensemble
 from pdffit.training.setup import Setup
 from pdffit.training.workers import Workers
 
@@ -67,6 +67,8 @@ def _iterated(config: FitConfig) -> FitConfig:
     if config.iterate is None:
         return config
     previous, limits = PDF(config.iterate), distribution_of(config).largest_alpha
+    if not limits:
+        return replace(config, iterate=None, data=replace(config.data, t0=config.iterate))
     if (
         not previous.set.errors.is_replicas
         or previous.set.replica_count < 4
@@ -98,10 +100,11 @@ def _deliver(folder: Path, ensemble: Ensemble, setup: Setup, facts: dict[str, An
             f"{_tally(ensemble)} "
             f"{folder} keeps what there is; its training.csv shows how they fared."
         )
-    write_members(folder, config.name, ensemble, distribution, theory)
+    sets = write_members(folder, config.name, ensemble, distribution, theory)
     values = ensemble.predictions[members]
     predictions, summary = compare(theory, values.mean(0), values.std(0, ddof=len(values) > 1))
     training = {
+        "sets": sets,
         "replicas": len(members),
         "replicas_trained": len(ensemble.verdicts),
         "replica_epochs": int(ensemble.outcome.epochs.sum()),
@@ -119,11 +122,12 @@ def _deliver(folder: Path, ensemble: Ensemble, setup: Setup, facts: dict[str, An
     fit.summary["seconds"]["report"] = perf_counter() - started - seconds["export"]
     write_summary(folder, fit.summary)
     say(f"{fit.verdict.headline} See {folder / 'report.html'}.")
-    written, total = folder / "lhapdf" / config.name, sum(fit.summary["seconds"].values())
-    say(f"Wrote {len(members)} replicas to {written} in {total:.0f} s.")
+    written, total = folder / "lhapdf" / sets[0], sum(fit.summary["seconds"].values())
+    others = f", and {len(sets) - 1} sets beside it," * (len(sets) > 1)
+    say(f"Wrote {len(members)} replicas to {written}{others} in {total:.0f} s.")
     return fit
 
 
 def _tally(ensemble: Ensemble) -> str:
-    reasons = ", ".join(f"{count} {reason}" for reason, count in ensemble.vetoes.items())
+    reasons = tally(ensemble.vetoes)
     return f"Of {len(ensemble.verdicts)} replicas trained, {reasons or 'none was vetoed'}."

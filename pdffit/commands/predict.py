@@ -1,5 +1,7 @@
 """`pdffit predict`: any set against the data, with no training."""
 
+import numpy as np
+
 from pdffit.config import PredictConfig
 from pdffit.display import say, show_chi2
 from pdffit.distributions import kind_of
@@ -17,7 +19,8 @@ def run(config: PredictConfig) -> Run:
     theory = Theory(config, select_data(config), kind_of(config))
     pdf = read_compared(config.pdf, theory.kind, config.theory)
     values = theory.predict(pdf)
-    predictions, summary = compare(theory, pdf.errors.central(values), pdf.errors.error(values))
+    error = np.hypot(pdf.errors.error(values), theory.reference_error(pdf))
+    predictions, summary = compare(theory, pdf.errors.central(values), error)
     with new_folder(config.output, config.name) as (draft, folder):
         claim(draft, config)
         close_run(draft, predictions, {"pdf": pdf.name} | summary)

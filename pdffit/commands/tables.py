@@ -15,13 +15,18 @@ from pdffit.formats.pineappl import write_fk_table
 from pdffit.measurements.catalogue import catalogue
 from pdffit.qcd.flavours import PARTONS
 from pdffit.qcd.grid import GRID, Array
+from pdffit.qcd.kinds import KINDS
 from pdffit.theory.fk import FKTable
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
 
+ONE_BEAM = len(PARTONS) * GRID.size
+
 
 def run(config: Config) -> Path:
     check_new(config.output)
+    if KINDS[kind_of(config)].is_timelike:
+        raise InputError("`pdffit tables` writes tables of PDFs, not of fragmentation functions.")
     theory = Theory(config, select_data(config), kind_of(config))
     tables, q0 = theory.tables(config.theory.q0), config.theory.q0
     with new_folder(config.output, f"{config.name}-tables") as (draft, folder):
@@ -29,9 +34,9 @@ def run(config: Config) -> Path:
             theory.data.sets, theory.data.rows("dataset").values(), strict=True
         ):
             found = [table for table in tables if np.isin(rows, table.rows).any()]
-            if len(found) != 1 or not found[0].degree:
+            if len(found) != 1 or not found[0].degree or found[0].inputs[-1] >= ONE_BEAM:
                 raise InputError(
-                    f"{dataset.name} is not linear or quadratic in the {theory.kind} PDFs "
+                    f"{dataset.name} is not linear or quadratic in the proton's {theory.kind} PDFs "
                     "alone, so it has no such table."
                 )
             weights = {
@@ -40,7 +45,7 @@ def run(config: Config) -> Path:
             }
             described = theory.described(rows)
             metadata = described | {
-                "unpolarised": theory.unpolarised.name,
+                **{kind: source.name for kind, source in theory.used_references.items()},
                 "theory": yaml.safe_dump(asdict(config.theory)),
             }
             file = f"{dataset.name}.pineappl.lz4"
@@ -58,6 +63,6 @@ def run(config: Config) -> Path:
 
 
 def _dense(table: FKTable, row: int) -> Array:
-    weights = np.zeros([len(PARTONS) * GRID.size] * table.degree)
+    weights = np.zeros([ONE_BEAM] * table.degree)
     weights[np.ix_(*[table.inputs] * table.degree)] = table.weights[table.rows == row][0]
     return weights.reshape([len(PARTONS), GRID.size] * table.degree)

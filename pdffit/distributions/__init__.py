@@ -2,9 +2,15 @@
 
 from pdffit.config import Config, one_of
 from pdffit.distributions.base import Distribution
-from pdffit.distributions.helicity import Helicity
+from pdffit.distributions.fragmentation import Kaon, Pion
+from pdffit.distributions.helicity import Helicity, HelicityWithStrange
 
-DISTRIBUTIONS: dict[str, type[Distribution]] = {"helicity": Helicity}
+DISTRIBUTIONS: dict[str, type[Distribution]] = {
+    "helicity": Helicity,
+    "helicity_with_strange": HelicityWithStrange,
+    "pion": Pion,
+    "kaon": Kaon,
+}
 
 
 def distribution_of(config: Config) -> Distribution:

@@ -1,38 +1,68 @@
 """What sets one kind of fit apart from another."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from pdffit.config import Config, require
+from pdffit.config import Config, ModelConfig
 from pdffit.model.constraints import Constraint
+from pdffit.model.parametrisation import Parametrisation
 from pdffit.qcd.grid import Array
 from pdffit.theory.theory import Theory
 
 
+@dataclass(frozen=True, eq=False)
+class Product:
+    """One LHAPDF set of a fit.
+
+    Attributes:
+        suffix: Of its name.
+        a: The mass number at which the functions are taken.
+        partons: From the fitted partons to those of the set.
+    """
+
+    suffix: str
+    description: str
+    info: dict[str, Any]
+    partons: Array
+    a: float = 1.0
+
+
 class Distribution(ABC):
     kind: ClassVar[str]
-    """The name of its kernels, and of its beam in the processes."""
+    """Its key in KINDS."""
     basis: ClassVar[tuple[str, ...]]
     """The functions that the network gives."""
     to_partons: ClassVar[Array]
     """The partons at the starting scale, shape (parton, function)."""
-    largest_alpha: ClassVar[dict[str, float]]
-    """How far an iteration may raise each function's small-x exponent."""
-    smooth: ClassVar[tuple[str, ...]]
+    smooth: ClassVar[tuple[str, ...]] = ()
     """The combinations whose arc lengths can veto a replica."""
-    lhapdf_info: ClassVar[dict[str, Any]]
+    largest_alpha: ClassVar[dict[str, float]] = {}
+    """How far an iteration may raise each function's small-x exponent."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        given = list(config.model.exponents)
-        require(
-            set(given) == set(self.basis), "model.exponents", given, f"for {', '.join(self.basis)}"
-        )
+
+    @classmethod
+    @abstractmethod
+    def parametrisation(
+        cls, model: ModelConfig, seed: int, numbers: Sequence[int], nuclei: Sequence[float]
+    ) -> Parametrisation:
+        """That of the replicas with these numbers."""
+
+    @abstractmethod
+    def envelopes(self) -> list[Array]:
+        """For each function, a generous guess at its size on the grid."""
+
+    @abstractmethod
+    def products(self, theory: Theory) -> Iterator[Product]:
+        """The sets to write. The first stands for the fit."""
 
     def bounds(self, theory: Theory) -> dict[str, Any]:
         """Bounds "xf" on the moduli of "flavours" at "x" and "q", if there are any."""
         return {}
 
-    @abstractmethod
     def constraints(self, theory: Theory) -> dict[str, Constraint]:
         """By name, on the flattened (function, node)."""
+        return {}

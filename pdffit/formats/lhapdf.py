@@ -41,8 +41,16 @@ class PdfSet:
     headers: list[dict[str, Any]]
 
     @property
-    def is_proton(self) -> bool:
-        return str(self.info.get("Particle", 2212)) == "2212"
+    def particle(self) -> int:
+        """The PDG code, or 0 if the set gives something else."""
+        code = str(self.info.get("Particle", 2212))
+        return int(code) if re.fullmatch(r"-?\d+", code) else 0
+
+    @property
+    def is_timelike(self) -> bool:
+        """Whether it holds fragmentation functions. Few sets say so: most just name a meson."""
+        stated = str(self.info.get("SetType", "")).lower()
+        return stated in ("timelike", "fragfn") or (not stated and abs(self.particle) < 1000)
 
     @property
     def replica_count(self) -> int:

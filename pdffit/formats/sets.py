@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from pdffit import paths
 from pdffit.errors import InputError
-from pdffit.formats.files import atomic
+from pdffit.formats.files import atomic, read_yaml
 from pdffit.paths import user_path
 
 LHAPDF_URL = "https://lhapdfsets.web.cern.ch/current"
@@ -19,7 +19,7 @@ def locate_set(name: str) -> Path:
     """The folder of a set: a run, a folder, or a name in LHAPDF_DATA_PATH, the cache or online."""
     path = user_path(name)
     if (path / "config.yaml").is_file() or (path / "summary.json").is_file():
-        return set_of_run(path)
+        return sets_of_run(path)[0]
     if path.is_dir():
         return path
     if not re.fullmatch(r"\w[\w.+-]*", name, re.ASCII) or path.exists():
@@ -33,11 +33,16 @@ def locate_set(name: str) -> Path:
     return cached / name
 
 
-def set_of_run(run: Path) -> Path:
-    found = [info.parent for info in run.glob("lhapdf/*/*.info")]
-    if not (run / "summary.json").is_file() or len(found) != 1:
-        raise InputError(f"{run} is not the folder of a finished fit with one LHAPDF set.")
-    return found[0]
+def sets_of_run(run: Path) -> list[Path]:
+    """The first stands for the run: the proton's, or the positive hadron's."""
+    found = sorted(info.parent for info in run.glob("lhapdf/*/*.info"))
+    if not (run / "summary.json").is_file() or not found:
+        raise InputError(f"{run} is not the folder of a finished fit with an LHAPDF set.")
+    if len(found) == 1:
+        return found
+    return [
+        run / "lhapdf" / name for name in read_yaml(run / "summary.json").get("sets", ())
+    ] or found
 
 
 def _install(name: str, destination: Path) -> None:

@@ -1,16 +1,18 @@
 """The data sets that users can name."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pdffit.errors import InputError, suggestion
-from pdffit.formats.commondata import CommonData, read_packaged
+from pdffit.formats.commondata import CommonData, read_commondata, read_packaged
+from pdffit.formats.downloads import download_folder
 from pdffit.formats.files import read_yaml
 from pdffit.measurements.dataset import CORRELATED, UNCORRELATED, DataSet
+from pdffit.measurements.montblanc import load_map
 
 _TYPES = {"THEORYCORR": CORRELATED, "THEORYUNCORR": UNCORRELATED}
 
@@ -36,7 +38,18 @@ def _packaged(name: str, process: str, facts: dict[str, Any]) -> DataSet:
     return from_commondata(name, process, read_packaged(name), facts)
 
 
-READERS: dict[str, Callable[[str, str, dict[str, Any]], DataSet]] = {"nnpdf-data": _packaged}
+def _from_repository(name: str, process: str, facts: dict[str, Any]) -> DataSet:
+    folder, _, observable = name.rpartition("_")
+    source = read_commondata(download_folder("NNPDF/nnpdf", folder), observable)
+    return from_commondata(name, process, source, facts)
+
+
+READERS: dict[str, Callable[[str, str, dict[str, Any]], DataSet]] = {
+    "nnpdf-data": _packaged,
+    "nnpdf": _from_repository,
+    "MontBlanc": partial(load_map, "MontBlanc"),
+    "Denali": partial(load_map, "Denali"),
+}
 
 
 def from_commondata(name: str, process: str, source: CommonData, facts: dict[str, Any]) -> DataSet:

@@ -35,8 +35,12 @@ class Data:
         labels = self.points[by]
         return {label: np.flatnonzero(labels == label) for label in labels.unique()}
 
-    def covariance(self, t0: Array | None = None) -> Array:
-        """The experimental covariance: Eq. (8) of arXiv:1211.5142, or Eq. (9) given t0."""
+    def covariance(self, t0: Array | None = None, pinned: bool = False) -> Array:
+        """The experimental covariance: Eq. (8) of arXiv:1211.5142, or Eq. (9) given t0.
+
+        Args:
+            pinned: Whether the rows that were cut pin the correlated errors, as in MAPFF1.0.
+        """
         size = len(self.values)
         if t0 is not None and len(t0) != size:
             raise InputError(f"The data have {size} points, but the theory has {len(t0)} rows.")
@@ -44,6 +48,7 @@ class Data:
         sources: dict[object, Array] = {}
         for dataset, rows in zip(self.sets, self.rows("dataset").values(), strict=True):
             errors = dataset.errors if t0 is None else dataset.errors_at(t0[rows])
+            errors = dataset.pinned(errors) if pinned else errors
             for k, (name, column) in enumerate(zip(dataset.correlations, errors.T, strict=True)):
                 if name == UNCORRELATED:
                     variance[rows] += column**2

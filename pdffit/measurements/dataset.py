@@ -29,6 +29,7 @@ class DataSet:
         size: The number of rows in the source, before cuts.
         proportional: Which errors are a share of the value, shape (point, source).
         theory: A Process that takes the place of our own.
+        uncut: The set that cuts made this one from.
     """
 
     name: str
@@ -41,6 +42,7 @@ class DataSet:
     size: int
     proportional: Array
     theory: Any = None
+    uncut: "DataSet | None" = None
 
     def __post_init__(self) -> None:
         if not len(self.values) == len(self.kinematics) == len(self.errors):
@@ -59,6 +61,7 @@ class DataSet:
             values=self.values[keep],
             errors=self.errors[keep],
             proportional=self.proportional[keep],
+            uncut=self.uncut or self,
         )
 
     def errors_at(self, t0: Array) -> Array:
@@ -68,6 +71,37 @@ class DataSet:
     def with_values(self, values: Array) -> "DataSet":
         """The same measurement with another outcome."""
         return replace(self, values=values, errors=self._scaled(values, self.proportional))
+
+    def partly_correlated(self, share: float) -> "DataSet":
+        """Each correlated error keeps this share. The rest, in quadrature, becomes uncorrelated."""
+        split = self.correlations != UNCORRELATED
+        rest = np.sqrt(1 - share**2) * self.errors[:, split]
+        return replace(
+            self,
+            errors=np.hstack([self.errors * np.where(split, share, 1), rest]),
+            multiplicative=np.append(self.multiplicative, self.multiplicative[split]),
+            correlations=np.append(self.correlations, [UNCORRELATED] * split.sum()),
+            proportional=np.hstack([self.proportional, self.proportional[:, split]]),
+        )
+
+    def pinned(self, errors: Array) -> Array:
+        """What is left of errors once the rows that were cut count as perfectly described.
+
+        The χ² of all rows, with no residual in those, is the χ² of the others with these errors.
+        """
+        whole, shared = self.uncut or self, self.correlations != UNCORRELATED
+        cut = whole.errors[~whole.kinematics.index.isin(self.kinematics.index)]
+        if not len(cut) or not shared.any():
+            return errors
+        shifts = cut[:, shared]
+        covariance = shifts @ shifts.T + np.diag(np.sum(cut[:, ~shared] ** 2, axis=1))
+        known = shifts.T @ np.linalg.pinv(covariance, hermitian=True) @ shifts
+        shares, directions = np.linalg.eigh(known)
+        errors = errors.copy()
+        errors[:, shared] = (
+            errors[:, shared] @ (directions * np.sqrt(abs(1 - shares))) @ directions.T
+        )
+        return errors
 
     def _scaled(self, values: Array, which: Array) -> Array:
         scale = np.divide(values, self.values, out=np.ones(len(self)), where=self.values != 0)

@@ -15,6 +15,7 @@ class Stream(IntEnum):
     EXPONENTS = 3
     SUM_RULES = 4
     CLOSURE = 5
+    REFERENCES = 6
 
 
 def generator(seed: int, replica: int, stream: Stream) -> np.random.Generator:
@@ -26,13 +27,15 @@ def pseudodata(values: Array, root: Array, seed: int, replica: int) -> Array:
     return values + root @ generator(seed, replica, Stream.PSEUDODATA).standard_normal(len(values))
 
 
-def split(sizes: Sequence[int], fraction: float, seed: int, replica: int) -> Array:
-    """Which points train: floor(fraction n) of each set of n points.
+def split(
+    sizes: Sequence[int], fraction: float, seed: int, replica: int, unsplit: int = 0
+) -> Array:
+    """Which points train: floor(fraction n) of each set of n points, or all up to n = unsplit.
 
     Where that is none, one point trains with probability fraction n.
     """
     rng = generator(seed, replica, Stream.SPLIT)
-    shares = [fraction * size + 1e-9 for size in sizes]  # 0.7 × 10 is 7
+    shares = [(fraction if size > unsplit else 1) * size + 1e-9 for size in sizes]  # 0.7 × 10 is 7
     counts = [int(share) or int(rng.random() < share) for share in shares]
     trains = np.concatenate([rng.permutation(n) < k for n, k in zip(sizes, counts, strict=True)])
     if not trains.any():

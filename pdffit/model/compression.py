@@ -6,67 +6,169 @@ functions, stays below a tolerance. Results always come from the exact tables.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import block_diag, solve_triangular
 
-from pdffit.config import Exponents
-from pdffit.qcd.grid import GRID, Array
-from pdffit.theory.fk import FKTable
+from pdffit.qcd.grid import Array, Grid
+from pdffit.qcd.uncertainty import ErrorModel
+from pdffit.theory.fk import FKTable, predict
+from pdffit.theory.theory import Drawn
 
 
 @dataclass(frozen=True, eq=False)
 class LowRank:
-    """Predictions = loadings @ FKLayer(linear, projection, forms)(x f)."""
+    """Predictions = loadings @ features, which are linear forms, quadratic forms and ratios.
 
-    linear: Array
+    Attributes:
+        linear: For each nucleus, shape (input, feature).
+        projection: From the inputs of all nuclei to the space of the forms.
+        forms: Symmetric, shape (feature, n, n).
+        parts: The same for the numerators of the ratios, followed by their denominators.
+        drawn: For each reference that replicas draw from: its errors, the points that it moves,
+            and each member's loadings for them on the first features.
+    """
+
+    linear: list[Array]
     projection: Array
     forms: Array
     loadings: Array
+    parts: "LowRank | None" = None
+    drawn: Sequence[tuple[ErrorModel, Array, Array]] = ()
+
+    def loadings_of(self, number: int, rng: np.random.Generator) -> Array:
+        """With the members of the references that a replica draws."""
+        loadings = self.loadings.copy() if self.drawn else self.loadings
+        shares: dict[int, Array] = {}
+        for errors, rows, members in self.drawn:
+            own = shares.setdefault(id(errors), errors.draw(len(members), number, rng))
+            loadings[rows, : members.shape[2]] = np.tensordot(own, members, 1)
+        return loadings
 
 
-def smooth_prior(exponents: Sequence[Exponents]) -> Array:
+def smooth_prior(grid: Grid, envelopes: Sequence[Array]) -> Array:
     """P such that x f = P ξ, with unit normal ξ, is a generous stand-in for a trained network.
 
-    Each function is a Gaussian process that varies over 1 in ln x and 0.5 in x, times the
-    slowest-falling preprocessing of its range. The kernel's heavy tail allows for sharper features.
+    Each function is a Gaussian process that varies over 1 in ln x and 0.5 in x, times its
+    envelope. The kernel's heavy tail allows for sharper features.
     """
-    inputs = np.array([GRID.log_x, GRID.x / 0.5])
+    inputs = np.array([grid.log_x, grid.x / 0.5])
     kernel = 1 / (1 + np.sum((inputs[:, :, None] - inputs[:, None]) ** 2, axis=0) / 2)
     variances, modes = np.linalg.eigh(kernel)
     root = (modes * np.sqrt(abs(variances)))[:, variances > 1e-9]
-    envelopes = [GRID.x ** (1 - np.mean(e.alpha)) * (1 - GRID.x) ** e.beta[0] for e in exponents]
     return block_diag(*(envelope[:, None] * root for envelope in envelopes))
 
 
-def compress(
-    tables: Sequence[FKTable], rotation: Array, prior: Array, root: Array, tolerance: float
-) -> LowRank:
+@dataclass(frozen=True, eq=False)
+class Compressor:
     """
-    Args:
-        rotation: From the model's flattened x f to the tables' inputs.
-        prior: From `smooth_prior`.
-        root: The Cholesky factor of the data's covariance.
-        tolerance: The Δχ² that the three truncations share.
+    Attributes:
+        rotation: From the model's flattened x f of one nucleus to the tables' inputs.
+        prior: From `smooth_prior`. Each nucleus varies on its own.
+        tolerance: The Δχ² that the truncations share.
     """
-    linear = np.zeros((len(root), len(prior)))
-    for table in (t for t in tables if t.degree == 1):
-        linear[table.rows] += table.weights @ rotation[table.inputs]
-    linear = solve_triangular(root, linear, lower=True)
-    outputs = _leading(linear @ prior, tolerance / 3)
 
-    quadratic = [t for t in tables if t.degree == 2]
-    projection, forms, loadings = _compress_forms(quadratic, rotation, prior, root, tolerance / 3)
-    return LowRank(linear.T @ outputs, projection, forms, root @ np.hstack([outputs, loadings]))
+    rotation: Array
+    prior: Array
+    nuclei: int
+    tolerance: float
+
+    def __call__(
+        self,
+        tables: Sequence[FKTable],
+        root: Array,
+        drawn: Sequence[Drawn] = (),
+        typical: Array | None = None,
+    ) -> LowRank:
+        """
+        Args:
+            root: The Cholesky factor of the data's covariance.
+            typical: Inputs of the tables that say how large the denominators are.
+        """
+        divided = np.unique([row for t in tables if t.divides for row in t.rows]).astype(int)
+        plain = self._polynomials([_without(t, divided) for t in tables], root, drawn)
+        if not len(divided):
+            return plain
+        assert typical is not None
+        # A ratio's error is what remains of its own once all other points are known.
+        columns = np.equal.outer(np.arange(len(root)), divided) * 1.0
+        errors = 1 / np.linalg.norm(solve_triangular(root, columns, lower=True), axis=0)
+        parts = [_stacked(t, divided) for t in tables if np.isin(t.rows, divided).any()]
+        top, bottom = np.split(abs(predict(parts, typical, 2 * len(divided))[0]), 2)
+        scales = np.concatenate(
+            [errors * bottom, errors * bottom**2 / np.fmax(top, errors * bottom)]
+        )
+        both = self._polynomials(parts, np.diag(scales))
+        both.loadings[: len(divided)] /= errors[:, None]
+        return replace(plain, loadings=np.hstack([plain.loadings, columns * errors]), parts=both)
+
+    def _polynomials(
+        self, tables: Sequence[FKTable], root: Array, drawn: Sequence[Drawn] = ()
+    ) -> LowRank:
+        linear, loadings, members = [], [], []
+        for nucleus in range(self.nuclei):
+            dense = np.zeros((len(root), len(self.prior)))
+            for table in tables:
+                if table.degree == 1 and table.inputs[0] // len(self.rotation) == nucleus:
+                    dense[table.rows] += self._rotated(table.weights, table.inputs)
+            maps = self._maps(dense, root, drawn if nucleus == 0 else ())
+            regression = self.prior @ np.linalg.pinv(maps.T @ self.prior, rtol=1e-12)
+            linear.append(maps)
+            loadings.append(dense @ regression)
+            for source in drawn if nucleus == 0 else ():
+                for t in source.tables:
+                    members.append(
+                        (source.errors, t.rows, self._rotated(t.weights, t.inputs) @ regression)
+                    )
+        quadratic = [t for t in tables if t.degree == 2 and len(t.rows)]
+        if not quadratic:
+            nothing = np.zeros((self.nuclei * len(self.prior), 0)), np.zeros((0, 0, 0))
+            return LowRank(linear, *nothing, np.hstack(loadings), drawn=members)
+        rotation, prior = (np.kron(np.eye(self.nuclei), m) for m in (self.rotation, self.prior))
+        projection, forms, outputs = _compress_forms(
+            quadratic, rotation, prior, root, self.tolerance / 3
+        )
+        return LowRank(
+            linear, projection, forms, np.hstack([*loadings, root @ outputs]), drawn=members
+        )
+
+    def _maps(self, dense: Array, root: Array, drawn: Sequence[Drawn]) -> Array:
+        """The linear features that the data feel, also as the references vary."""
+        whitened = solve_triangular(root, dense, lower=True)
+        stack = [whitened[whitened.any(axis=1)]]
+        for source in drawn:
+            for table in source.tables:
+                columns = np.equal.outer(np.arange(len(root)), table.rows) * 1.0
+                mixing = np.linalg.qr(solve_triangular(root, columns, lower=True), mode="r")
+                shifts = mixing @ source.errors.shifts(table.weights)
+                gram = np.tensordot(shifts, shifts, ([0, 1], [0, 1]))
+                sizes, directions = np.linalg.eigh(gram)
+                reduced = np.sqrt(abs(sizes))[:, None] * directions.T
+                stack.append(self._rotated(reduced, table.inputs))
+        felt = np.vstack(stack)
+        return felt.T @ _leading(felt @ self.prior, self.tolerance / 3 / self.nuclei)
+
+    def _rotated(self, weights: Array, inputs: Array) -> Array:
+        return weights @ self.rotation[inputs % len(self.rotation)]
+
+
+def _without(table: FKTable, rows: Array) -> FKTable:
+    keep = ~np.isin(table.rows, rows)
+    return table if keep.all() else FKTable(table.rows[keep], table.inputs, table.weights[keep])
+
+
+def _stacked(table: FKTable, divided: Array) -> FKTable:
+    """Its part on these rows, numbered anew with the denominators after the numerators."""
+    keep = np.isin(table.rows, divided)
+    rows = np.searchsorted(divided, table.rows[keep]) + table.divides * len(divided)
+    return FKTable(rows, table.inputs, table.weights[keep])
 
 
 def _compress_forms(
     tables: Sequence[FKTable], rotation: Array, prior: Array, root: Array, tolerance: float
 ) -> tuple[Array, Array, Array]:
     """Balanced truncation: keep the directions that are both likely and felt by the data."""
-    if not tables:
-        return np.zeros((len(prior), 0)), np.zeros((0, 0, 0)), np.zeros((len(root), 0))
     rows = np.concatenate([t.rows for t in tables])
     whitened = solve_triangular(root, np.equal.outer(np.arange(len(root)), rows), lower=True)
     loadings, mixing = np.linalg.qr(whitened)
@@ -100,4 +202,4 @@ def _leading(matrix: Array, tolerance: float) -> Array:
 
 
 def _outside_tail(ascending: Array, tolerance: float) -> Array:
-    return (np.cumsum(ascending) > tolerance) & (ascending > 1e-14 * ascending[-1])
+    return (np.cumsum(ascending) > tolerance) & (ascending > 1e-14 * ascending.max(initial=0))

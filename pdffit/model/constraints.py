@@ -1,13 +1,15 @@
 """Penalties on linear functions of x f, with multipliers that grow as training goes on."""
 
+from abc import ABC, abstractmethod
+
 import torch
 from torch import Tensor, nn
 
 from pdffit.qcd.grid import Array
 
 
-class Constraint(nn.Module):
-    """From flattened x f to one penalty per replica, before its multiplier.
+class Constraint(nn.Module, ABC):
+    """From x f, shape (replica, nucleus, input), to a penalty per replica, before its multiplier.
 
     Args:
         table: Shape (point, input).
@@ -24,6 +26,21 @@ class Constraint(nn.Module):
     def multiplier(self, progress: float) -> float:
         return self.initial * (self.final / self.initial) ** progress
 
+    @abstractmethod
+    def residuals(self, xf: Tensor, progress: float) -> Tensor:
+        """Numbers whose squares take the penalty's place in least squares, shape (replica, n)."""
+
+
+class Vanishing(Constraint):
+    """Σ y², the integrability of Eqs. (3.19) and (3.20) of arXiv:2503.11814."""
+
+    def forward(self, xf: Tensor) -> Tensor:
+        y = xf @ self.table
+        return (y * y).sum(dim=(1, 2))
+
+    def residuals(self, xf: Tensor, progress: float) -> Tensor:
+        return self.multiplier(progress) ** 0.5 * (xf @ self.table).flatten(1)
+
 
 class Bounded(Constraint):
     """Σ relu(|y| - bound), the positivity of Eqs. (3.22) and (3.23) of arXiv:2503.11814."""
@@ -34,13 +51,23 @@ class Bounded(Constraint):
         super().__init__(table, initial, final)
         self.bound = nn.Buffer(torch.tensor(bound))
 
-    def forward(self, xf: Tensor) -> Tensor:
-        return ((xf @ self.table).abs() - self.bound).relu().sum(dim=1)
-
-
-class Vanishing(Constraint):
-    """Σ y², the integrability of Eqs. (3.19) and (3.20) of arXiv:2503.11814."""
+    def excess(self, xf: Tensor) -> Tensor:
+        return (xf @ self.table).abs() - self.bound
 
     def forward(self, xf: Tensor) -> Tensor:
-        y = xf @ self.table
-        return (y * y).sum(dim=1)
+        return self.excess(xf).relu().sum(dim=(1, 2))
+
+    def residuals(self, xf: Tensor, progress: float) -> Tensor:
+        """A square never quite holds a bound, so its wall begins a margin inside.
+
+        The force at the bound is the multiplier, up to a limit beyond which steps would stall.
+        """
+        margin, force = 0.02 * self.bound + 1e-4, min(self.multiplier(progress), 1e4)
+        return ((self.excess(xf) + margin).relu() * (force / 2 / margin).sqrt()).flatten(1)
+
+
+class Positive(Bounded):
+    """Σ relu(-y - bound): distributions that stay above zero, but for a tolerance."""
+
+    def excess(self, xf: Tensor) -> Tensor:
+        return -(xf @ self.table) - self.bound

@@ -1,15 +1,16 @@
-"""Frozen layers: FK tables, and the χ² of each replica."""
+"""The FK tables as a frozen layer."""
 
+from functools import reduce
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pdffit.model.batch import PerReplica
-from pdffit.qcd.grid import Array
+from pdffit.model.compression import LowRank
 
 
-class _SymmetricForms(torch.autograd.Function):
+class SymmetricForms(torch.autograd.Function):
     """z·M z, given M z of shape (replica, form, n). For a symmetric M that is half the gradient."""
 
     @staticmethod
@@ -23,58 +24,32 @@ class _SymmetricForms(torch.autograd.Function):
 
 
 class FKLayer(nn.Module):
-    """From flattened x f to the features that predictions are linear in.
+    """From x f, shape (replica, nucleus, input), to the features that predictions are linear in."""
 
-    Args:
-        linear: Shape (input, linear feature).
-        projection: Shape (input, n), onto the space of the quadratic forms.
-        forms: Symmetric, shape (quadratic feature, n, n).
-    """
-
-    def __init__(self, linear: Array, projection: Array, forms: Array) -> None:
+    def __init__(self, tables: LowRank) -> None:
         super().__init__()
-        self.sizes, self.count = [linear.shape[1], projection.shape[1]], len(forms)
-        self.maps = nn.Buffer(torch.cat([torch.tensor(linear), torch.tensor(projection)], dim=1))
-        self.forms = nn.Buffer(torch.tensor(forms).flatten(0, 1).T.contiguous())
+        self.count, self.rank = tables.forms.shape[:2]
+        self.sizes = [[linear.shape[1], self.rank] for linear in tables.linear]
+        projections = np.split(tables.projection, len(tables.linear))
+        maps = [np.hstack(pair).T for pair in zip(tables.linear, projections, strict=True)]
+        self.maps = nn.Buffer(torch.tensor(np.vstack(maps)))
+        self.forms = nn.Buffer(torch.tensor(tables.forms).flatten(0, 1).T.contiguous())
+        self.parts = None if tables.parts is None else FKLayer(tables.parts)
+        if tables.parts is not None:
+            self.loadings = nn.Buffer(torch.tensor(tables.parts.loadings).T.contiguous())
 
     def forward(self, xf: Tensor) -> Tensor:
-        linear, z = (xf @ self.maps).split_with_sizes(self.sizes, dim=1)
-        products = (z.detach() @ self.forms).view(len(z), self.count, self.sizes[1])
-        return torch.cat([linear, _SymmetricForms.apply(z, products)], dim=1)
-
-
-class Chi2(PerReplica):
-    """Each replica's χ² on its training and on its validation points, shape (replica, 2).
-
-    With predictions A y, χ² is a quadratic form in (y - centre, 1), so its cost does not grow with
-    the number of points. Each side inverts its own block of the covariance.
-
-    Args:
-        loadings: A, shape (point, feature).
-        centres: Features near each replica's best fit, which keep single precision accurate.
-        targets: The data of each replica and side, shape (replica, 2, point).
-        sides: For each replica, masks of its training and its validation points.
-    """
-
-    per_replica = ("forms", "origin", "points")
-
-    def __init__(
-        self, loadings: Tensor, centres: Tensor, covariance: Tensor, targets: Tensor, sides: Tensor
-    ) -> None:
-        super().__init__()
-        size = centres.shape[1] + 1
-        forms = loadings.new_empty(len(targets), size, 2, size)
-        for replica, offsets in enumerate((centres @ loadings.T).unsqueeze(1) - targets):
-            for side, mask in enumerate(sides[replica]):
-                residuals = torch.column_stack([loadings, offsets[side]])
-                root = torch.linalg.cholesky(covariance[mask][:, mask])
-                whitened = torch.linalg.solve_triangular(root, residuals[mask], upper=False)
-                forms[replica, :, side] = whitened.T @ whitened
-        self.forms = nn.Buffer(forms.flatten(2))
-        self.origin = nn.Buffer(nn.functional.pad(centres, (0, 1), value=-1))
-        self.points = nn.Buffer(sides.sum(dim=2))
-
-    def forward(self, features: Tensor) -> Tensor:
-        z = nn.functional.pad(features, (0, 1)) - self.origin
-        products = torch.bmm(z.detach().unsqueeze(1), self.forms)
-        return _SymmetricForms.apply(z, products.view(len(z), 2, -1))
+        maps = self.maps.split_with_sizes(list(map(sum, self.sizes)))
+        pairs = [
+            (own @ matrix.T).split_with_sizes(sizes, dim=1)
+            for own, matrix, sizes in zip(xf.unbind(1), maps, self.sizes, strict=True)
+        ]
+        features = [linear for linear, _ in pairs]
+        if self.count:
+            z = reduce(torch.add, (projected for _, projected in pairs))
+            products = (z.detach() @ self.forms).view(len(z), self.count, self.rank)
+            features.append(SymmetricForms.apply(z, products))
+        if self.parts:
+            numerators, denominators = (self.parts(xf) @ self.loadings).chunk(2, dim=1)
+            features.append(numerators / denominators)
+        return torch.cat(features, dim=1)

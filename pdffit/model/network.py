@@ -33,6 +33,12 @@ def _truncated_normal(rng: np.random.Generator, size: int) -> Array:
 
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"tanh": Tanh.apply, "sigmoid": torch.sigmoid}
+SLOPES: dict[str, Callable[[Tensor], Tensor]] = {
+    "tanh": lambda y: 1 - y * y,
+    "sigmoid": lambda y: y * (1 - y),
+}
+"""The derivative of each activation, from its value."""
+
 UNIT_VARIANCE: dict[str, Callable[[np.random.Generator, int], Array]] = {
     "glorot_uniform": lambda rng, size: np.sqrt(3) * rng.uniform(-1, 1, size),
     "glorot_normal": _truncated_normal,
@@ -48,7 +54,9 @@ class Network:
         self.sizes = [size for n_in, n_out in self.layers for size in (n_in * n_out, n_out)]
 
     def initial(self, rng: np.random.Generator) -> Array:
-        """One replica's parameters: Glorot kernels and zero biases."""
+        """One replica's parameters: Glorot kernels and zero biases, or all within ±1."""
+        if self.config.initialiser == "uniform":
+            return rng.uniform(-1, 1, sum(self.sizes))
         draw, parts = UNIT_VARIANCE[self.config.initialiser], []
         for n_in, n_out in self.layers:
             parts += [np.sqrt(2 / (n_in + n_out)) * draw(rng, n_in * n_out), np.zeros(n_out)]
@@ -56,10 +64,39 @@ class Network:
 
     def __call__(self, parameters: Tensor, inputs: Tensor) -> Tensor:
         """From (replica, parameter) and (input, point) to (replica, output, point)."""
-        parts = parameters.split_with_sizes(self.sizes, dim=1)
+        return self._forward(parameters, inputs)[0]
+
+    def linearised(
+        self, parameters: Tensor, inputs: Tensor
+    ) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
+        """The outputs, and backpropagation of many derivatives at once.
+
+        That takes (replica, row, output, point) to (replica, row, parameter), in a few large
+        products where autograd would make one small one for each row.
+        """
+        outputs, layers = self._forward(parameters, inputs)
+
+        def pull_back(rows: Tensor) -> Tensor:
+            parts, rows = list[Tensor](), rows.transpose(1, 2).contiguous()
+            for k, (kernel, h) in reversed(list(enumerate(layers))):
+                products = (rows.flatten(1, 2) @ h.mT).unflatten(1, rows.shape[1:3])
+                parts[:0] = products.transpose(1, 2).flatten(2), rows.sum(dim=3).mT
+                if k:
+                    rows = (kernel.mT @ rows.flatten(2)).unflatten(2, rows.shape[2:])
+                    rows *= SLOPES[self.config.activation](h).unsqueeze(2)
+            return torch.cat(parts, dim=2)
+
+        return outputs, pull_back
+
+    def _forward(
+        self, parameters: Tensor, inputs: Tensor
+    ) -> tuple[Tensor, list[tuple[Tensor, Tensor]]]:
+        """The outputs, and each layer's kernel and inputs."""
+        parts, layers = parameters.split_with_sizes(self.sizes, dim=1), []
         h = inputs.expand(len(parameters), -1, -1)
         for k, (n_in, n_out) in enumerate(self.layers):
             if k:
                 h = ACTIVATIONS[self.config.activation](h)
-            h = torch.baddbmm(parts[2 * k + 1].unsqueeze(2), parts[2 * k].view(-1, n_out, n_in), h)
-        return h
+            layers.append((parts[2 * k].view(-1, n_out, n_in), h))
+            h = torch.baddbmm(parts[2 * k + 1].unsqueeze(2), *layers[-1])
+        return h, layers

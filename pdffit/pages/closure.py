@@ -9,7 +9,7 @@ import pandas as pd
 from pdffit.config import Config
 from pdffit.pages.page import Page, Picture, Section, Table
 from pdffit.plots.closure import scatter_about_truth
-from pdffit.plots.panels import Curve, panels, symbol
+from pdffit.plots.panels import Curve, density, panels, symbol, variable
 from pdffit.qcd.grid import Array
 
 COLUMNS = {
@@ -37,8 +37,8 @@ def closure_page(
     x, scale = arrays["x"], f"Q = {config.theory.q0:g} GeV"
     bands, pulls = {}, {}
     for k, name in enumerate(summary["functions"]):
-        tex, means = symbol(name, kind == "helicity"), arrays["xf"][:, k]
-        bands[f"$x {tex}$"] = [
+        tex, means = symbol(name, kind), arrays["xf"][:, k]
+        bands[density(name, kind)] = [
             Curve(
                 "all fits, with the error of one",
                 x,
@@ -71,10 +71,10 @@ def closure_page(
         Section(
             "Distributions",
             [
-                Picture("distributions", panels(bands, scale)),
+                Picture("distributions", panels(bands, scale, variable(kind))),
                 Picture(
                     "coverage",
-                    panels(pulls, scale, marks=[[0, 0.683, 1]]),
+                    panels(pulls, scale, variable(kind), marks=[[0, 0.683, 1]]),
                     "Faithful errors give the dashed lines.",
                 ),
             ],

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from pdffit.distributions.helicity import BASIS
+from pdffit.distributions import DISTRIBUTIONS
 from pdffit.pages.page import Picture, Section, Table
-from pdffit.plots.panels import Curve, panels, symbol
+from pdffit.plots.panels import Curve, density, panels, symbol, variable
 from pdffit.qcd.grid import Array
+from pdffit.qcd.kinds import KINDS
 from pdffit.results.pdf import LIGHT, PDF
 
 Sets = Mapping[str, PDF]
@@ -21,7 +22,9 @@ QUARKS = {"Δu⁺": {"u+": 1.0}, "Δd⁺": {"d+": 1.0}, "Δs⁺": {"s+": 1.0}}
 def sections(sets: Sets, q: float) -> Iterator[Section]:
     x = np.geomspace(max(1e-3, *(pdf.set.x_min for pdf in sets.values())), 1, 150)
     polarised = {name: pdf for name, pdf in sets.items() if pdf.is_polarised}
-    yield Section("Distributions", _bands(sets, x, q, len(polarised) == len(sets)))
+    kinds = [pdf.kind for pdf in sets.values()]
+    kind = kinds[0] if len({KINDS[k].kernels for k in kinds}) == 1 else "unpolarised"
+    yield Section("Distributions", _bands(sets, x, q, kind))
     if len(sets) > 1:
         text = (
             f"Each set against {next(iter(sets))}. Hessian errors are scaled from their "
@@ -29,7 +32,7 @@ def sections(sets: Sets, q: float) -> Iterator[Section]:
         )
         yield Section(
             "Ratios and distances",
-            _comparison(sets, x[x < 0.8], q, len(polarised) == len(sets)),
+            _comparison(sets, x[x < 0.8], q, kind),
             text,
         )
     if polarised:
@@ -37,22 +40,21 @@ def sections(sets: Sets, q: float) -> Iterator[Section]:
         yield Section("Spin", _spin(polarised, q), text)
 
 
-def _bands(sets: Sets, x: Array, q: float, polarised: bool) -> Iterator[Picture]:
-    lowest = max(pdf.set.q_range[0] for pdf in sets.values())
+def _bands(sets: Sets, x: Array, q: float, kind: str) -> Iterator[Picture]:
+    lowest = max(5.0 * KINDS[kind].is_timelike, *(pdf.set.q_range[0] for pdf in sets.values()))
+    basis = next(d.basis for d in DISTRIBUTIONS.values() if d.kind == kind)
     for name, flavours, scale, caption in [
         ("flavour_basis", LIGHT, q, "The flavour basis."),
-        ("fit_basis", BASIS, lowest, "The basis of the fit, at the lowest scale."),
+        ("fit_basis", basis, lowest, "The basis of the fit, at its starting scale."),
     ]:
         curves = {
-            f"$x\\,{symbol(f, polarised)}$": [
-                Curve(n, x, *pdf.band(f, x, scale)) for n, pdf in sets.items()
-            ]
+            density(f, kind): [Curve(n, x, *pdf.band(f, x, scale)) for n, pdf in sets.items()]
             for f in flavours
         }
-        yield Picture(name, panels(curves, f"Q = {scale:g} GeV"), caption)
+        yield Picture(name, panels(curves, f"Q = {scale:g} GeV", variable(kind)), caption)
 
 
-def _comparison(sets: Sets, x: Array, q: float, polarised: bool) -> Iterator[Picture]:
+def _comparison(sets: Sets, x: Array, q: float, kind: str) -> Iterator[Picture]:
     bands = {f: {name: pdf.band(f, x, q) for name, pdf in sets.items()} for f in LIGHT}
 
     def against_first(
@@ -60,7 +62,7 @@ def _comparison(sets: Sets, x: Array, q: float, polarised: bool) -> Iterator[Pic
     ) -> dict[str, list[Curve]]:
         with np.errstate(divide="ignore", invalid="ignore"):
             return {
-                f"${symbol(f, polarised)}$ {label}": [
+                f"${symbol(f, kind)}$ {label}": [
                     Curve(n, x, *compare(band, next(iter(by_set.values()))))
                     for n, band in by_set.items()
                 ]
@@ -78,7 +80,8 @@ def _comparison(sets: Sets, x: Array, q: float, polarised: bool) -> Iterator[Pic
     figure = panels(
         against_first("ratio", ratio),
         title,
-        y_range=(-1, 3) if polarised else (0.5, 1.5),
+        variable(kind),
+        y_range=(-1, 3) if kind == "helicity" else (0.5, 1.5),
         marks=[[1]],
     )
     yield Picture(
@@ -89,13 +92,13 @@ def _comparison(sets: Sets, x: Array, q: float, polarised: bool) -> Iterator[Pic
     distances = against_first("distance", lambda a, b: [abs(a[0] - b[0]) / np.hypot(a[1], b[1])])
     yield Picture(
         "distances",
-        panels(distances, title, marks=[[1]]),
+        panels(distances, title, variable(kind), marks=[[1]]),
         "The difference of the central values, over the two errors added in quadrature.",
     )
     errors = against_first("error ratio", lambda a, b: [a[1] / b[1]])
     yield Picture(
         "errors",
-        panels(errors, title, y_range=(0, 2), marks=[[1]]),
+        panels(errors, title, variable(kind), y_range=(0, 2), marks=[[1]]),
         "Errors over those of the first set.",
     )
 

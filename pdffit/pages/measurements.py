@@ -12,6 +12,13 @@ from pdffit.results.run import Run
 
 Runs = Mapping[str, Run]
 
+COLUMNS = {
+    "points": "points",
+    "chi2": "χ²/N",
+    "chi2_experimental": "without MHOU",
+    "chi2_mapff": "as in MAPFF1.0",
+}
+
 
 def sections(runs: Runs) -> Iterator[Section]:
     yield Section("Fit quality", _chi2(runs), "χ² per point of the central prediction.")
@@ -31,9 +38,7 @@ def _chi2(runs: Runs) -> Iterator[Table]:
             frames[name] = pd.DataFrame.from_dict(rows, orient="index")
         first = next(iter(frames.values()))
         if len(runs) == 1:
-            table = first[["points", "chi2", "chi2_experimental"]].set_axis(
-                ["points", "χ²/N", "without MHOU"], axis="columns"
-            )
+            table = first[[column for column in COLUMNS if column in first]].rename(columns=COLUMNS)
         else:
             table = pd.concat({name: frame.chi2 for name, frame in frames.items()}, axis="columns")
             points = pd.concat([frame.points for frame in frames.values()], axis="columns")
@@ -59,23 +64,22 @@ def _data(runs: Runs) -> Iterator[Picture]:
         {name: run.predictions for name, run in runs.items()}, names=["run", None]
     ).reset_index("run")
     ours = points.reindex(columns=["observable"]).observable.notna().to_numpy()
-    probed = {
-        process: PROCESSES[process].coverage(rows)
-        for process, rows in points[ours]
-        .drop_duplicates(["dataset", "point"])
-        .groupby("process", sort=False)
-    }
-    if probed := {process: xq for process, xq in probed.items() if len(xq[0])}:
-        yield Picture(
+    by_process = points[ours].drop_duplicates(["dataset", "point"]).groupby("process", sort=False)
+    for name, variable, caption in [
+        (
             "coverage",
-            coverage(probed),
+            "x",
             "Kinematic coverage. Proton collisions show both partons, at leading order.",
-        )
-
+        ),
+        ("fragments", "z", "Kinematic coverage of fragmentation."),
+    ]:
+        probed = {process: getattr(PROCESSES[process], name)(rows) for process, rows in by_process}
+        if probed := {process: xq for process, xq in probed.items() if len(xq[0])}:
+            yield Picture(name, coverage(probed, variable), caption)
     for name, rows in points.assign(ours=ours).groupby("dataset", sort=False):
         data = rows.drop_duplicates("point").set_index("point", drop=False)
         known = data.ours.all()
-        abscissa = PROCESSES[data.process.iloc[0]].abscissa if known else "point"
+        abscissa = PROCESSES[data.process.iloc[0]].against(data) if known else "point"
         observable = ", ".join(data.observable.unique()) if known else "value"
         theories = {}
         for run, own in rows.groupby("run", sort=False):

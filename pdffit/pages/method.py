@@ -26,7 +26,8 @@ def sections(fit: Fit, suffix: str) -> Iterator[Section]:
         "Medians and 68% intervals at the starting scale. Dashed lines are the ranges of the "
         "preprocessing exponents."
     )
-    yield Section(f"Effective exponents{suffix}", _exponents(fit), text)
+    if fit.config["model"]["exponents"]:
+        yield Section(f"Effective exponents{suffix}", _exponents(fit), text)
 
 
 def _interval(label: str, x: Array, values: Array, low: float = 0.16, high: float = 0.84) -> Curve:
@@ -61,7 +62,7 @@ def _positivity(fit: Fit) -> Iterator[Picture]:
     stored = fit.diagnostics
     x, q = stored["bound_x"], float(stored["bound_q"])
     curves = {
-        f"${symbol(str(f), True)}$ / bound": [
+        f"${symbol(str(f), fit.kind)}$ / bound": [
             _interval("median and range of the members", x, fit.xf(str(f), x, q) / bound, 0, 1)
         ]
         for f, bound in zip(stored["bound_flavours"], stored["bound_xf"], strict=True)
@@ -112,7 +113,7 @@ def _exponents(fit: Fit) -> Iterator[Picture]:
     ]
     for name, effective, x in ends:
         curves = {
-            rf"$\{name}_\mathrm{{eff}}$ of ${symbol(f, fit.is_polarised)}$": [
+            rf"$\{name}_\mathrm{{eff}}$ of ${symbol(f, fit.kind)}$": [
                 _interval(fit.set.name, x, effective(x, fit.xf(f, x, q)))
             ]
             for f in ranges

@@ -10,8 +10,8 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from pdffit.plots.style import GREY, Figure, as_text, colour, decades, styled
 from pdffit.qcd.grid import Array
 
-AXES = {"x": "$x$", "pT": "$p_T$ [GeV]", "m_jj": "$m_{jj}$ [GeV]", "eta": r"$\eta$"}
-OBSERVABLES = {
+AXES = {"x": "$x$", "z": "$z$", "pT": "$p_T$ [GeV]", "m_jj": "$m_{jj}$ [GeV]", "eta": r"$\eta$"}
+ASYMMETRIES = {
     "g1": "$g_1$",
     "g1/F1": "$g_1/F_1$",
     "g1c/F1c": "$g_1^c/F_1^c$",
@@ -57,7 +57,7 @@ def data_and_theory(
     pulls.axhspan(-1, 1, color="0.92", linewidth=0)
     for axes in (main, pulls):
         axes.axhline(0, color=GREY, linewidth=0.6, zorder=0)
-        if labels[0] == "x" and x.max() > 8 * x.min():
+        if labels[0] in ("x", "z") and x.max() > 8 * x.min():
             axes.set_xscale("log")
             axes.xaxis.set_minor_locator(NullLocator())
             axes.xaxis.set_major_locator(
@@ -72,9 +72,14 @@ def data_and_theory(
         [data - shown, data + shown, *(c + s * e for c, e, _ in theories.values() for s in (-1, 1))]
     )
     ends = ends[np.isfinite(ends)]
-    main.set_ylim(ends.min() - 0.05 * np.ptp(ends), ends.max() + 0.2 * np.ptp(ends))
-    main.yaxis.set_major_locator(MaxNLocator(5))
-    main.set(xticks=[], ylabel=OBSERVABLES.get(labels[1], as_text(labels[1])))
+    if data.min() > 0 and data.max() > 30 * data.min() and labels[1] not in ASYMMETRIES:
+        main.set(yscale="log", ylim=(data.min() / 2, data.max() * 5))
+        main.yaxis.set_minor_locator(NullLocator())
+        decades(main.yaxis)
+    else:
+        main.set_ylim(ends.min() - 0.05 * np.ptp(ends), ends.max() + 0.2 * np.ptp(ends))
+        main.yaxis.set_major_locator(MaxNLocator(5))
+    main.set(xticks=[], ylabel=ASYMMETRIES.get(labels[1], as_text(labels[1])))
     pulls.set(
         xlim=main.get_xlim(),
         xlabel=AXES.get(labels[0], labels[0]),
@@ -96,9 +101,11 @@ def _bars(axes: Axes, x: Array, centre: Array, error: Array, **style: Any) -> No
 
 
 @styled
-def coverage(points: Mapping[str, tuple[Array, Array]]) -> Figure:
+def coverage(points: Mapping[str, tuple[Array, Array]], variable: str = "x") -> Figure:
     figure = Figure(figsize=(7, 4.6), layout="constrained")
-    axes = figure.add_subplot(xscale="log", yscale="log", xlabel="$x$", ylabel="$Q^2$ [GeV$^2$]")
+    axes = figure.add_subplot(
+        xscale="log", yscale="log", xlabel=AXES[variable], ylabel="$Q^2$ [GeV$^2$]"
+    )
     for number, (name, (x, q2)) in enumerate(points.items()):
         marker = "osD^v"[number % 5]
         axes.plot(

@@ -1,5 +1,6 @@
 """Curves with bands, in a grid of panels."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import numpy as np
 from pdffit.plots.style import GREY, Figure, as_text, colour, decades, styled
 from pdffit.qcd.flavours import PARTONS, PIDS
 from pdffit.qcd.grid import Array
+from pdffit.qcd.kinds import KINDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,19 +71,27 @@ def panels(
     return figure
 
 
-def symbol(flavour: str | int, polarised: bool) -> str:
+def variable(kind: str) -> str:
+    return "$z$" if KINDS[kind].is_timelike else "$x$"
+
+
+def density(flavour: str | int, kind: str) -> str:
+    """The label of x f, or of z D."""
+    return f"{variable(kind)[:-1]}\\,{symbol(flavour, kind)}$"
+
+
+def symbol(flavour: str | int, kind: str) -> str:
     r"""A flavour in TeX.
 
-    >>> symbol(-2, True), symbol("T3", False), symbol("u+", False)
-    ('\\Delta \\bar{u}', 'T_{3}', 'u^{+}')
+    >>> symbol(-2, "helicity"), symbol("T3", "unpolarised"), symbol("d+ubar", "pion")
+    ('\\Delta \\bar{u}', 'T_{3}', 'D_{d+\\bar{u}}')
     """
     name = flavour if isinstance(flavour, str) else PARTONS[PIDS.tolist().index(flavour)]
-    letter, rest = name[0], name[1:]
-    tex = {
-        "": letter,
-        "igma": r"\Sigma",
-        "bar": rf"\bar{{{letter}}}",
-        "+": f"{letter}^{{+}}",
-        "-": f"{letter}^{{-}}",
-    }
-    return r"\Delta " * polarised + tex.get(rest, f"{letter}_{{{rest}}}")
+    for pattern, tex in {
+        "Sigma": r"\\Sigma",
+        r"(\w)bar": r"\\bar{\1}",
+        "([+-])$": r"^{\1}",
+        r"(\d+)": r"_{\1}",
+    }.items():
+        name = re.sub(pattern, tex, name)
+    return f"D_{{{name}}}" if KINDS[kind].is_timelike else r"\Delta " * (kind == "helicity") + name

@@ -5,6 +5,9 @@ from pdffit.processes.base import Process
 from pdffit.processes.dis import Dis
 from pdffit.processes.jets import Dijet, Jet
 from pdffit.processes.moment import Moment
+from pdffit.processes.pi0 import Pi0
+from pdffit.processes.sia import Sia
+from pdffit.processes.sidis import Sidis
 from pdffit.processes.w import W
 
 PROCESSES: dict[str, Process] = {
@@ -12,6 +15,9 @@ PROCESSES: dict[str, Process] = {
     "w": W(),
     "jet": Jet(),
     "dijet": Dijet(),
+    "sia": Sia(),
+    "sidis": Sidis(),
+    "pi0": Pi0(),
     "moment": Moment(),
 }
 

@@ -16,14 +16,16 @@ class Term:
     """Part of a cross section, free of distributions and of αs, at μR = μF = Q.
 
     With one beam it is Σ a^(power + k) weights[k, row, c, i] channels[row, c, p] x f_p(x_i, Q).
-    A second beam adds a last axis to the weights and to the channels.
+    A second beam adds a last axis to the weights and to the channels, and without any beam both
+    lose theirs. A hadron from two protons counts as a third beam, which adds one to the channels.
 
     Attributes:
-        rows: The points that it adds to.
+        rows: The points that it adds to. One may come many times, at several scales.
         beams: The kind of distribution in each beam, and after a colon whose it is:
             "unpolarised:56" is the proton bound in a nucleus with A = 56.
         q2: The squared scale of each row.
         nf: The number of flavours in the distributions and the coupling.
+        outgoing: The weights on the nodes of a third beam, shape (row, channel, node).
     """
 
     rows: Array
@@ -33,6 +35,7 @@ class Term:
     power: int
     weights: Array
     channels: Array
+    outgoing: Array | None = None
 
     def at(self, rows: Array) -> "Term":
         """The same term among more points, of which its own are these."""
@@ -77,8 +80,15 @@ class Process(ABC):
         """A user's kinematics, completed, or an error that names the row."""
         return points
 
+    def against(self, points: pd.DataFrame) -> str:
+        return self.abscissa
+
     def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
         """The x and Q² that the points probe, at leading order."""
+        return np.zeros(0), np.zeros(0)
+
+    def fragments(self, points: pd.DataFrame) -> tuple[Array, Array]:
+        """The z and Q² at which the points probe fragmentation."""
         return np.zeros(0), np.zeros(0)
 
     def content(self) -> list[str | bytes]:

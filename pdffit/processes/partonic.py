@@ -6,7 +6,7 @@ element, and their difference the polarised one.
 
 import numpy as np
 
-from pdffit.qcd.flavours import CONJUGATE, PIDS
+from pdffit.qcd.flavours import CONJUGATE, PIDS, light_quarks
 from pdffit.qcd.grid import Array
 
 
@@ -28,26 +28,45 @@ def two_to_two(t: Array, nf: int) -> tuple[Array, Array]:
 
     They are summed over final states, and over which outgoing parton has this t.
     """
-    forward, backward = _one_way(t, -1 - t, nf), _one_way(-1 - t, t, nf)
-    equal, opposite = forward + backward
+    pairs = CHANNELS / CHANNELS.sum(axis=(1, 2), keepdims=True)
+    equal, opposite = np.einsum("cpq,spqr->cs", pairs, identified_channels(nf)) @ identified(t)
     return equal, opposite
 
 
-def _one_way(t: Array, u: Array, nf: int) -> Array:
-    """Final states of two like partons count half."""
+def identified(t: Array) -> Array:
+    """By the outgoing parton that has this t, shape (equal or opposite, subprocess, event)."""
+    u, zero = -1 - t, np.zeros_like(t)
     tu = t**2 + u**2
     gg = 9 / 8 * (1 + tu) / (t * u) ** 2
-    qg = 1 / t**2 - 4 / (9 * u)
-    exchange = 4 / (9 * t**2)
     gg_to_quarks = tu * (1 / (6 * t * u) - 3 / 8)
-    to_gluons = 64 / 9 * gg_to_quarks
-    annihilation = 4 / 9 * tu
-    equal = [gg / 2, qg, exchange - 4 / (27 * t * u), exchange, exchange]
-    opposite = [
-        gg * (t**4 + u**4) / 2 + nf * gg_to_quarks,
-        qg * u**2,
-        exchange * u**2,
-        exchange * u**2 - 8 / 27 * u**2 / t + nf * annihilation + to_gluons / 2,
-        exchange * u**2,
+
+    def goes_on(t: Array, u: Array) -> list[tuple[Array, Array]]:
+        exchange, qg = 4 / (9 * t**2), 1 / t**2 - 4 / (9 * u)
+        return [(exchange, exchange * u**2), (qg, qg * u**2), (zero, -8 / 27 * u**2 / t)]
+
+    subprocesses = [
+        *goes_on(t, u),  # the first beam's parton: off a quark, in qg, and q qbar's interference
+        *goes_on(u, t),  # the second's
+        (-8 / (27 * t * u), zero),  # the interference of like quarks
+        (zero, 4 / 9 * tu),  # q qbar to any quark
+        (zero, 64 / 9 * gg_to_quarks),  # q qbar to a gluon
+        (gg, gg * (t**4 + u**4)),
+        (zero, gg_to_quarks),
     ]
-    return np.array([equal, opposite])
+    return np.swapaxes(subprocesses, 0, 1)
+
+
+def identified_channels(nf: int) -> Array:
+    """The two incoming partons and the outgoing one, shape (subprocess, parton, parton, parton)."""
+    gg, qg, same, conjugate, other = CHANNELS[..., None]
+    first, second = np.eye(len(PIDS))[:, None], np.eye(len(PIDS))[None]
+    gluon, quarks = (PIDS == 21) * 1.0, light_quarks(nf)
+    going_on = [same + conjugate + other, qg, conjugate]
+    return np.array(
+        [
+            *(pairs * beam for beam in (first, second) for pairs in going_on),
+            same * first,
+            *(conjugate * made for made in (quarks, gluon)),
+            *(gg * made for made in (gluon, quarks)),
+        ]
+    )

@@ -7,7 +7,7 @@ from pdffit.qcd.dglap import Solution, compensation
 from pdffit.qcd.flavours import PARTONS
 from pdffit.qcd.grid import Array, Grid
 from pdffit.qcd.kernels import Kernels, to_partons
-from pdffit.qcd.mellin import CONTOUR, invert
+from pdffit.qcd.mellin import invert
 
 
 class Evolution:
@@ -39,9 +39,10 @@ class Evolution:
         start, entry = self._entry(nf)
         gamma = self.kernels.gamma[nf - 3]
         sectors = compensation(gamma, nf, a, np.log(xi**2), order) @ self._solution(nf)(a, start)
-        moments = (to_partons(sectors, nf) @ entry)[:, : 2 * nf + 1]
+        kept = len(PARTONS) if self.kernels.frozen else 2 * nf + 1
+        moments = (self._on_partons(sectors, nf) @ entry)[:, :kept]
         operator = np.zeros((len(PARTONS), self.grid.size, entry.shape[-1], self.grid.size))
-        operator[: 2 * nf + 1] = invert(moments, self.grid).transpose(0, 2, 1, 3)
+        operator[:kept] = invert(moments, self.grid, self.kernels.start).transpose(0, 2, 1, 3)
         return operator
 
     def __call__(self, xf: Array, q2: float, nf: int | None = None, xi: float = 1.0) -> Array:
@@ -49,6 +50,10 @@ class Evolution:
         return np.tensordot(
             xf[..., : 2 * self.nf0 + 1, :], self.operator(q2, nf, xi), ([-2, -1], [2, 3])
         )
+
+    def _on_partons(self, sectors: Array, nf: int) -> Array:
+        inactive = np.diag(np.arange(len(PARTONS)) > 2 * nf)
+        return to_partons(sectors, nf) + self.kernels.frozen * inactive
 
     def _a(self, q2: float, nf: int) -> float:
         return float(self.coupling(self.coupling.ratio * q2, nf))
@@ -69,13 +74,15 @@ class Evolution:
 
     def _begin(self) -> tuple[float, Array]:
         identity = np.eye(len(PARTONS), 2 * self.nf0 + 1)
-        return self._a(self.q0**2, self.nf0), np.tile(identity, (len(CONTOUR), 1, 1))
+        return self._a(self.q0**2, self.nf0), np.tile(identity, (self.kernels.gamma.shape[2], 1, 1))
 
     def _cross(self, nf: int) -> tuple[float, Array]:
         before = nf - 1 if nf > self.nf0 else nf + 1
         upper = max(nf, before)
         m2 = self.coupling.threshold(upper)
         start, moments = self._entry(before)
-        moments = to_partons(self._solution(before)(self._a(m2, before), start), before) @ moments
+        moments = (
+            self._on_partons(self._solution(before)(self._a(m2, before), start), before) @ moments
+        )
         match = self.kernels.match(upper - 1, self._a(m2, upper), self.coupling.order)
         return self._a(m2, nf), match @ moments if nf == upper else np.linalg.solve(match, moments)

@@ -25,7 +25,7 @@ def _combinations() -> dict[str, Array]:
             f"{family}15": u + d + s - 3 * c,
             f"{family}24": u + d + s + c - 4 * b,
         }
-    return known
+    return known | {f"{q}+ubar": known[q] + known["ubar"] for q in "ds"}
 
 
 COMBINATIONS = _combinations()

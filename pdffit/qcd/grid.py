@@ -98,7 +98,10 @@ class Grid:
 
 
 GRID = Grid(4e-7, 52)
-"""The grid of every FK table."""
+"""The grid of the FK tables of PDFs."""
+
+Z_GRID = Grid(0.01, 44)
+"""That of fragmentation functions. Below it, fixed orders of perturbation theory fail."""
 
 FINE_GRID = Grid(1e-9, 150)
 """The grid of exported sets."""

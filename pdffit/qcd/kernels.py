@@ -9,6 +9,9 @@ from pdffit.qcd.flavours import CONJUGATE, PIDS, light_quarks
 from pdffit.qcd.grid import Array
 from pdffit.shipped import load_table
 
+STARTS = {"helicity": 1.5, "unpolarised": 1.5, "fragmentation": 3.0}
+"""Where each contour begins. Time-like kernels have poles of high order at N = 1."""
+
 _GLUON = (PIDS == 21) * 1.0
 _PLUS = (np.eye(len(PIDS)) + np.eye(len(PIDS))[CONJUGATE]) / 2
 _MINUS = np.eye(len(PIDS)) - _PLUS
@@ -22,10 +25,14 @@ class Kernels:
         gamma: Shape (nf - 3, order, N, 5, 5), on the sectors (Σ, g, ns+, ns-, valence).
         matching: The terms in a and a² at μ = m, shape (lower nf - 3, 2, N, 3, 3), on
             (g, light quarks, h + hbar). Light non-singlets share the quark-quark entry.
+        start: Of the contour.
+        frozen: Whether a quark keeps its distribution below its threshold, as in fragmentation.
     """
 
     gamma: Array
     matching: Array
+    start: float
+    frozen: bool
 
     def match(self, nf: int, a: float, order: int) -> Array:
         """From nf to nf + 1 flavours, shape (N, parton, parton)."""
@@ -39,9 +46,9 @@ class Kernels:
 
 @cache
 def load_kernels(kind: str, errata: bool = True) -> Kernels:
-    """The shipped table for "helicity" or "unpolarised" distributions."""
+    """The shipped table for "helicity", "unpolarised" or "fragmentation"."""
     table = load_table(f"kernels_{kind}", errata)
-    return Kernels(table["gamma"], table["matching"])
+    return Kernels(table["gamma"], table["matching"], STARTS[kind], kind == "fragmentation")
 
 
 def to_partons(sectors: Array, nf: int) -> Array:

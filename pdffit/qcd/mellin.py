@@ -9,11 +9,14 @@ from pdffit.qcd.grid import Array, Grid, gauss, stencil
 
 _DIRECTION = np.exp(0.75j * np.pi)
 _R, _DR = gauss([0, *np.geomspace(0.25, 8192, 16), 2**16, 2**19], 16)
-CONTOUR = 1.5 + _R * _DIRECTION
-"""The moments N at which kernels are tabulated."""
 
 
-def invert(moments: Array, grid: Grid) -> Array:
+def contour(start: float) -> Array:
+    """The moments N at which kernels are tabulated, from where they leave the real axis."""
+    return start + _R * _DIRECTION
+
+
+def invert(moments: Array, grid: Grid, start: float) -> Array:
     """Matrices that convolve x f(x) on the grid with kernels known on the contour.
 
     Args:
@@ -22,11 +25,13 @@ def invert(moments: Array, grid: Grid) -> Array:
     Returns:
         Shape (..., node out, node in).
     """
-    return np.tensordot(np.concatenate([moments.real, moments.imag]), _inversion(grid), (0, 0))
+    return np.tensordot(
+        np.concatenate([moments.real, moments.imag]), _inversion(grid, start), (0, 0)
+    )
 
 
 @cache
-def _inversion(grid: Grid) -> Array:
+def _inversion(grid: Grid, start: float) -> Array:
     """The inversion integral of each interpolating function, shape (2 N, node out, node in).
 
     With u = ln x and M = N - 1, x f has the transform ∫ du exp(M u) x f. Intervals below the
@@ -34,7 +39,7 @@ def _inversion(grid: Grid) -> Array:
     poles p^(k)/M^(k+1) from the edge at the node itself. The first four fall too slowly to
     integrate, so we take them out; taking out more would cost precision.
     """
-    u, m = grid.log_x, CONTOUR[:, None] - 1
+    u, m = grid.log_x, contour(start)[:, None] - 1
     k = np.arange(grid.degree + 1)
     tensor = np.zeros((len(m), grid.size, grid.size), complex)
     above = np.zeros((len(m), grid.size), complex)

@@ -41,11 +41,28 @@ class ErrorModel:
 
     def error(self, values: Array) -> Array:
         """One standard deviation; zero where the set has too few members to tell."""
+        return np.linalg.norm(self.shifts(values), axis=0)
+
+    def shifts(self, values: Array) -> Array:
+        """Independent shifts, whose squares add up to the variance."""
         others = self.others(values)
-        if self.is_replicas or len(others) == 0:
-            return others.std(axis=0, ddof=1) if len(others) > 1 else np.zeros_like(values[0])
+        if len(others) == 0:
+            return others
+        if self.is_replicas:
+            return (others - others.mean(axis=0)) / np.sqrt(max(len(others) - 1, 1))
         shifts = (others[::2] - others[1::2]) / 2 if self._core == "hessian" else others - values[0]
-        return np.linalg.norm(shifts, axis=0) / NormalDist().inv_cdf(0.5 + self.confidence / 200)
+        return shifts / NormalDist().inv_cdf(0.5 + self.confidence / 200)
+
+    def draw(self, members: int, number: int, rng: np.random.Generator) -> Array:
+        """Weights on the members that make replica `number`, from 1.
+
+        Replicas are taken in turn. A Hessian set is sampled with Gaussian steps.
+        """
+        each = np.eye(members)
+        if self.is_replicas and len(others := self.others(each)):
+            return others[(number - 1) % len(others)]
+        shifts = self.shifts(each)
+        return each[0] + rng.standard_normal(len(shifts)) @ shifts
 
     def band(self, values: Array) -> tuple[Array, Array]:
         return self.central(values), self.error(values)

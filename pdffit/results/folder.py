@@ -13,7 +13,7 @@ from pdffit.errors import InputError
 from pdffit.formats.files import output_folder, write_text
 from pdffit.formats.sheet import write_sheet
 from pdffit.paths import user_path, without_password
-from pdffit.theory.inputs import SHIPPED
+from pdffit.theory.inputs import REFERENCES, SHIPPED
 
 
 def make_folder(config: Config) -> Path:
@@ -51,9 +51,9 @@ def saved_settings(config: Config) -> dict[str, Any]:
     for section, key in [
         (settings, "pdf"),
         (settings["data"], "t0"),
-        (settings["theory"], "unpolarised"),
+        *((settings["theory"], kind) for kind in REFERENCES),
     ]:
-        if key in section and section[key] not in (*SHIPPED, "auto"):
+        if key in section and section[key] not in (*SHIPPED, "auto", None):
             section[key] = absolute(section[key])
     return settings
 

@@ -16,7 +16,7 @@ from pdffit.formats.sets import locate_set
 from pdffit.paths import user_path
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import Array, log_gauss
-from pdffit.theory.inputs import InputSet
+from pdffit.theory.inputs import kind_of_set
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -52,8 +52,13 @@ class PDF:
         return json.loads(path.read_bytes()) if path.is_file() else {}
 
     @cached_property
+    def kind(self) -> str:
+        """helicity, unpolarised, pion or kaon."""
+        return kind_of_set(self.set)
+
+    @property
     def is_polarised(self) -> bool:
-        return self.set.is_proton and InputSet.of(self.set, 1.0).kind == "helicity"
+        return self.kind == "helicity"
 
     def xf(self, flavour: Flavour, x: ArrayLike, q: float) -> Array:
         """x f(x, Q) of a parton ("g", "ubar", 2) or a combination ("u+", "Sigma", "T3").
@@ -66,12 +71,16 @@ class PDF:
     def moment(
         self,
         flavour: Flavour,
-        x_min: float = 1e-3,
+        x_min: float | None = None,
         x_max: float = 1.0,
         n: float = 1,
         q: float = 10.0,
     ) -> Array:
-        """∫ x^(n-1) f(x, Q) dx from x_min to x_max, shape (replica,)."""
+        """∫ x^(n-1) f(x, Q) dx from x_min to x_max, shape (replica,).
+
+        By default x_min is 0.001, or where the set begins if that is higher.
+        """
+        x_min = max(1e-3, self.set.x_min) if x_min is None else x_min
         return self._replicas(self.member_moments(flavour, [x_min], x_max, n, q))[:, 0]
 
     def band(self, flavour: Flavour, x: ArrayLike, q: float) -> tuple[Array, Array]:
@@ -82,16 +91,17 @@ class PDF:
         self, q: float = 10.0, flavours: Sequence[Flavour] = LIGHT, compare: Sequence["PDF"] = ()
     ) -> "Figure":
         """Each flavour with its band of one standard deviation, beside those of other sets."""
-        from pdffit.plots.panels import Curve, panels, symbol
+        from pdffit.plots.panels import Curve, density, panels, variable
 
-        x, sets = np.geomspace(1e-3, 1, 200), [self, *compare]
+        x, sets = (
+            np.geomspace(max(1e-3, *(s.set.x_min for s in (self, *compare))), 1, 200),
+            [self, *compare],
+        )
         curves = {
-            f"$x\\,{symbol(f, self.is_polarised)}$": [
-                Curve(s.set.name, x, *s.band(f, x, q)) for s in sets
-            ]
+            density(f, self.kind): [Curve(s.set.name, x, *s.band(f, x, q)) for s in sets]
             for f in flavours
         }
-        return panels(curves, f"Q = {q:g} GeV")
+        return panels(curves, f"Q = {q:g} GeV", variable(self.kind))
 
     def members(self, flavour: Flavour, x: ArrayLike, q: float) -> Array:
         """`xf` of every member, from 0."""

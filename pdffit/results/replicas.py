@@ -9,8 +9,8 @@ import pandas as pd
 from pdffit.config import Config
 from pdffit.distributions.base import Distribution
 from pdffit.formats.files import write_arrays
-from pdffit.qcd.grid import FINE_GRID
-from pdffit.results.export import export_set
+from pdffit.formats.lhapdf import write_set
+from pdffit.results.export import Exporter
 from pdffit.theory.theory import Theory
 from pdffit.training.ensemble import Ensemble
 from pdffit.training.outcome import BLOCK
@@ -31,9 +31,8 @@ def write_replicas(folder: Path, ensemble: Ensemble, config: Config) -> None:
     )
     table.insert(1, "member", members)
     table.to_csv(folder / "replicas.csv", index=False)
-    drawn = {"alpha": model.alpha, "beta": model.beta, "sum_rules": model.sum_rules.moments}
     write_arrays(
-        folder / "replicas.npz", vars(outcome) | drawn | {"predictions": ensemble.predictions}
+        folder / "replicas.npz", vars(outcome) | model.drawn | {"predictions": ensemble.predictions}
     )
     replica, block = np.nonzero(~np.isnan(outcome.curves[..., 0]))
     curves = pd.DataFrame(
@@ -46,26 +45,30 @@ def write_replicas(folder: Path, ensemble: Ensemble, config: Config) -> None:
 
 def write_members(
     folder: Path, name: str, ensemble: Ensemble, distribution: Distribution, theory: Theory
-) -> None:
-    config, members = distribution.config, ensemble.members
+) -> list[str]:
+    """Returns the names of the sets."""
+    config, members, model = distribution.config, ensemble.members, ensemble.model
     accuracy = " ".join(
         f"{name}: {theory.described(rows)['accuracy']}."
         for name, rows in theory.data.rows("process").items()
     )
-    info = {
-        "SetDesc": (
-            f"{distribution.kind.capitalize()} PDFs fitted to {len(theory.data.values)} points "
-            f"with pdffit {version('pdffit')}. Member 0 is the mean of the replicas. "
-            f"Theory covariance: {config.mhou.prescription}. {accuracy}"
-        ),
-        "SetIndex": 0,
-        "Authors": "",
-        "Reference": "Method: arXiv:2503.11814",
-        **distribution.lhapdf_info,
-    }
+    method = (
+        f"fitted to {len(theory.data.values)} points with pdffit {version('pdffit')}. Member 0 is "
+        f"the mean of the replicas. Theory covariance: {config.mhou.prescription}. {accuracy}"
+    )
     headers = [
         {"Replica": int(ensemble.outcome.numbers[k]), "Chi2": round(float(ensemble.chi2[k]), 6)}
         for k in members
     ]
-    xf = distribution.to_partons @ ensemble.model.at(FINE_GRID.x)[members]
-    export_set(folder / "lhapdf" / name, xf, distribution.kind, config, info, headers)
+    products = list(distribution.products(theory))
+    exporter = Exporter(distribution.kind, config.theory, reused=len(products) > 1)
+    for product in products:
+        info = {"SetDesc": f"{product.description}, {method}", "SetIndex": 0, "Authors": ""}
+        xf = (
+            product.partons
+            @ distribution.to_partons
+            @ model.at(exporter.grid.x, product.a)[members]
+        )
+        path = folder / "lhapdf" / (name + product.suffix)
+        write_set(path, info | product.info | exporter.info, exporter.subgrids(xf), headers)
+    return [name + product.suffix for product in products]

@@ -8,6 +8,7 @@ import pandas as pd
 from pdffit.measurements.data import chi2
 from pdffit.processes import own_process
 from pdffit.qcd.grid import Array
+from pdffit.qcd.kinds import KINDS
 from pdffit.theory.theory import Theory
 
 FORMAT_VERSION = 1
@@ -19,19 +20,25 @@ def compare(theory: Theory, central: Array, spread: Array) -> tuple[pd.DataFrame
     experimental = data.covariance()
     total, residuals = experimental + theory.covariance, central - data.values
 
+    pinned = data.covariance(pinned=True) if KINDS[theory.kind].is_timelike else None
+    uncut = np.concatenate([[s.size / len(s)] * len(s) for s in data.sets])
+
     def quality(rows: Array) -> dict[str, Any]:
         block = np.ix_(rows, rows)
-        return {
+        figures = {
             "points": len(rows),
             "chi2": float(chi2(residuals[rows], total[block])),
             "chi2_experimental": float(chi2(residuals[rows], experimental[block])),
         }
+        if pinned is not None:  # Table 1 of arXiv:2204.10331 divides by the rows before cuts
+            figures["chi2_mapff"] = float(chi2(residuals[rows], pinned[block]) / uncut[rows].mean())
+        return figures
 
     summary = {
         "format_version": FORMAT_VERSION,
         **quality(np.arange(len(residuals))),
         "mhou": theory.mhou.prescription,
-        "unpolarised": theory.unpolarised.name,
+        **{kind: source.name for kind, source in theory.used_references.items()},
         "processes": {
             name: quality(rows) | theory.described(rows)
             for name, rows in data.rows("process").items()

@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+WORST_CHI2 = 1.6
+"""Published fits of precise data reach 1.5 per point, however many deviations above 1 that is."""
+
 
 class Level(IntEnum):
     GOOD = 0
@@ -60,7 +63,7 @@ def _graded(value: float, caution: float, bad: float) -> Level:
 def _quality(summary: Mapping[str, Any]) -> Iterator[Check]:
     excess = (summary["chi2"] - 1) / np.sqrt(2 / summary["points"])
     yield Check(
-        _graded(excess, 3, 6),
+        min(_graded(excess, 3, 6), _graded(summary["chi2"], 0, WORST_CHI2)),
         f"χ²/N is {summary['chi2']:.3f} on {summary['points']} points, {abs(excess):.1f} standard "
         f"deviations {'above' if excess > 0 else 'below'} 1.",
     )
@@ -118,5 +121,11 @@ def _limits(summary: Mapping[str, Any], config: Mapping[str, Any]) -> Iterator[C
             "large where "
             "there are data, as in the paper. training.fraction=1 does not.",
         )
-    if config["model"]["positivity"] is None:
+    if config["data"].get("cut_rows_pin"):
+        yield Check(
+            Level.LIMIT,
+            "As in MAPFF1.0, rows that are cut count as perfectly described, which shrinks the "
+            "correlated errors of the others. data.cut_rows_pin=false drops them.",
+        )
+    if config["model"]["exponents"] and config["model"]["positivity"] is None:
         yield Check(Level.LIMIT, "Positivity is not imposed.")

@@ -1,14 +1,15 @@
 """Distributions at the scales of a process, as functions of their values at the start."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from pdffit.config import TheoryConfig
 from pdffit.qcd.coupling import Coupling
 from pdffit.qcd.evolution import Evolution
-from pdffit.qcd.grid import GRID, Array, Grid, lagrange
+from pdffit.qcd.grid import Array, Grid, lagrange
 from pdffit.qcd.kernels import load_kernels
+from pdffit.qcd.kinds import KINDS
 
 LOG_COUPLINGS = np.arange(-14, -1, 0.1)
 """Operators are smooth in ln a. They are computed here, and interpolated to about 1e-7."""
@@ -22,23 +23,30 @@ class Scales:
     renormalisation: float = 1.0
 
 
-def evolution(kind: str, theory: TheoryConfig, q0: float, grid: Grid = GRID) -> Evolution:
+def evolution(kind: str, theory: TheoryConfig, q0: float, grid: Grid | None = None) -> Evolution:
     masses, exact = (theory.mc, theory.mb), theory.solution == "exact"
     coupling = Coupling(theory.loops, theory.alphas, masses, exact)
     nf0 = 3 + sum(mass <= q0 for mass in masses)  # at a threshold, sets give the values above it
-    return Evolution(load_kernels(kind, theory.errata), coupling, grid, q0, nf0)
+    kernels = load_kernels(KINDS[kind].kernels, theory.errata)
+    return Evolution(kernels, coupling, grid or KINDS[kind].grid, q0, nf0)
 
 
+@dataclass(frozen=True, eq=False)
 class Beam:
     """One kind of distribution at any scale, with a last axis of columns.
 
-    Given x f at the starting scale, there is one column, with its evolved values. Without, there
-    is a column for each parton and node there: the response to it.
+    Given x f at the starting scale, shape (..., parton, node), the columns are its evolved values.
+    Without, there is a column for each parton and node there: the response to it.
+
+    Attributes:
+        nucleus: Which of the nuclei it is, of those in x f or in a fit. Copies that differ in
+            this alone share their work.
     """
 
-    def __init__(self, evolution: Evolution, xf: Array | None = None) -> None:
-        self.evolution, self.xf = evolution, xf
-        self._values: dict[tuple[int, int, float, int], Array] = {}
+    evolution: Evolution
+    xf: Array | None = None
+    nucleus: int | None = None
+    _values: dict[tuple[int, int, float, int], Array] = field(default_factory=dict)
 
     def at(self, q2: Array, nf: int, xi: float, order: int) -> tuple[Array, Array]:
         """Shares (row, k) of values (k, parton, node, column), with μF = xi Q.
@@ -48,12 +56,16 @@ class Beam:
         shares = lagrange(LOG_COUPLINGS, np.log(self.evolution.coupling(xi**2 * q2, nf)), 5)
         used = np.flatnonzero(shares.any(axis=0))
         variation = (xi, order) if order and xi != 1 else (1.0, 0)
-        return shares[:, used], np.array([self._node((k, nf, *variation)) for k in used.tolist()])
+        own = slice(None) if self.xf is None or self.nucleus is None else [self.nucleus]
+        values = [self._node((k, nf, *variation))[..., own] for k in used.tolist()]
+        return shares[:, used], np.array(values)
 
     def _node(self, key: tuple[int, int, float, int]) -> Array:
         if key not in self._values:
             operator = self.evolution.operator_at(np.exp(LOG_COUPLINGS[key[0]]), *key[1:])
             response = operator.reshape(*operator.shape[:2], -1)
-            fixed = None if self.xf is None else self.xf.ravel()[: response.shape[-1], None]
-            self._values[key] = response if fixed is None else response @ fixed
+            if self.xf is not None:
+                active = self.xf[..., : operator.shape[2], :]
+                response = response @ active.reshape(-1, response.shape[-1]).T
+            self._values[key] = response
         return self._values[key]

@@ -33,7 +33,7 @@ def cached(
 @cache
 def _code_and_tables() -> str:
     layers = [paths.PACKAGE / layer for layer in ("qcd", "formats", "processes", "theory")]
-    code = [file for layer in layers for file in layer.glob("*.py")]
+    code = [file for layer in layers for file in layer.glob("*.*")]
     files = sorted([*code, paths.PACKAGE / "shipped.py", *paths.DATA.glob("*.npz")])
     return _digest([file.read_bytes() for file in files])
 

@@ -1,16 +1,22 @@
 """FK tables: partonic weights folded with the coupling and the evolution, Eqs. (3.14)-(3.16)."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from pdffit.processes.base import Ratio, Term
-from pdffit.qcd.coupling import reexpansion
+from pdffit.qcd.coupling import Coupling, reexpansion
+from pdffit.qcd.flavours import PARTONS
 from pdffit.qcd.grid import Array
 from pdffit.theory.beams import Beam, Scales
 
 CENTRAL = Scales()
+
+Evolved = list[tuple[Array, Array]]
+"""What `Beam.at` gives, for each beam."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,105 +25,146 @@ class FKTable:
 
     Attributes:
         rows: The points.
-        inputs: The entries of the flattened (parton, node) that matter.
+        inputs: The entries of the flattened (nucleus, parton, node) that matter.
         weights: Shape (row,), (row, input) or (row, input, input); the last is symmetric.
+        divides: Whether it adds to the points' denominators.
     """
 
     rows: Array
     inputs: Array
     weights: Array
+    divides: bool = False
 
     @property
     def degree(self) -> int:
         return self.weights.ndim - 1
 
     def __call__(self, xf: Array) -> Array:
-        """From (member, parton, node) to (member, row)."""
+        """From (member, ..., parton, node) to (member, row)."""
         f = xf.reshape(len(xf), -1)[:, self.inputs]
         if self.degree == 2:
             return np.transpose([np.vecdot(f @ form, f) for form in self.weights])
         return f @ self.weights.T if self.degree else np.tile(self.weights, (len(xf), 1))
 
 
+@dataclass(frozen=True, eq=False)
+class MemberTables:
+    """An FKTable for each member of a reference set, with the members on a first axis."""
+
+    rows: Array
+    inputs: Array
+    weights: Array
+    divides: bool = False
+
+    def __getitem__(self, member: int) -> FKTable:
+        return FKTable(self.rows, self.inputs, self.weights[member], self.divides)
+
+
 def predict(tables: Iterable[FKTable], xf: Array, size: int) -> Array:
     """Predictions of shape (member, point)."""
-    predictions = np.zeros((len(xf), size))
+    numerator, denominator = sides = np.zeros((2, len(xf), size))
+    divided = np.zeros(size, bool)
     for table in tables:
-        predictions[:, table.rows] += table(xf)
-    return predictions
+        sides[int(table.divides)][:, table.rows] += table(xf)
+        divided[table.rows] |= table.divides
+    with np.errstate(all="ignore"):  # callers refuse what is not finite
+        return np.divide(numerator, denominator, out=numerator.copy(), where=divided)
 
 
 def fk_tables(
     ratio: Ratio, size: int, beams: Mapping[str, Beam], scales: Scales = CENTRAL
 ) -> list[FKTable]:
-    """The tables of an observable at `size` points. The denominator's beams must be fixed."""
-    denominator = np.ones(size)
-    for term in ratio.denominator:
-        denominator[term.rows] = 0
-    for table in _fold_all(ratio.denominator, beams, scales):
-        denominator[table.rows] += table.weights
-    tables = _fold_all(ratio.numerator, beams, scales)
-    with np.errstate(all="ignore"):  # the caller refuses what is not finite
-        for table in tables:
-            table.weights.T[...] /= denominator[table.rows]
-    return tables
+    """The tables of an observable at `size` points. Constant denominators are divided out."""
+    return [tables[0] for tables in member_tables(ratio, size, beams, scales)]
 
 
-def _fold_all(terms: Sequence[Term], beams: Mapping[str, Beam], scales: Scales) -> list[FKTable]:
-    """One table for each degree."""
-    tables = [
-        _fold(term, [beams[name.partition(":")[0]] for name in term.beams], scales)
-        for term in terms
-    ]
-    by_degree = ([table for table in tables if table.degree == degree] for degree in range(3))
-    return [_add(alike) for alike in by_degree if alike]
+def member_tables(
+    ratio: Ratio, size: int, beams: Mapping[str, Beam], scales: Scales = CENTRAL
+) -> list[MemberTables]:
+    """The same, where one of the fixed beams may have many members."""
+    numerators, denominators = (
+        _fold_all(terms, beams, scales) for terms in (ratio.numerator, ratio.denominator)
+    )
+    for constant in (t for t in denominators if not t[0].degree):
+        divisor = np.ones((len(constant.weights), size))
+        divisor[:, constant.rows] = constant.weights
+        with np.errstate(all="ignore"):
+            for table in numerators:
+                table.weights.T[...] /= divisor[:, table.rows].T
+    return numerators + [replace(t, divides=True) for t in denominators if t[0].degree]
 
 
-def _add(tables: Sequence[FKTable]) -> FKTable:
+def _fold_all(
+    terms: Sequence[Term], beams: Mapping[str, Beam], scales: Scales
+) -> list[MemberTables]:
+    """One table for each degree and nucleus."""
+    alike, coupling = defaultdict(list), next(iter(beams.values())).evolution.coupling
+    for term in terms:
+        own = [beams.get(name) or beams[name.partition(":")[0]] for name in term.beams]
+        key = tuple(beam.nucleus or 0 for beam in own if beam.xf is None)
+        alike[key].append(_fold(term, own, coupling, scales))
+    return [_add(alike[key]) for key in sorted(alike, key=len)]
+
+
+def _add(tables: Sequence[MemberTables]) -> MemberTables:
     rows = np.unique(np.concatenate([table.rows for table in tables]))
     inputs = np.unique(np.concatenate([table.inputs for table in tables]))
-    degree = tables[0].degree
-    total = np.zeros((len(rows), *[len(inputs)] * degree), tables[0].weights.dtype)
+    degree, members = tables[0][0].degree, max(len(table.weights) for table in tables)
+    total = np.zeros((members, len(rows), *[len(inputs)] * degree), tables[0].weights.dtype)
     for table in tables:
-        block = np.ix_(*[np.searchsorted(inputs, table.inputs)] * degree)
-        for row, weights in zip(np.searchsorted(rows, table.rows), table.weights, strict=True):
-            total[(row, *block)] += weights
-    return FKTable(rows, inputs, total)
+        block: tuple[Any, ...] = (..., *np.ix_(*[np.searchsorted(inputs, table.inputs)] * degree))
+        for k, row in enumerate(np.searchsorted(rows, table.rows)):
+            total[:, row][block] += table.weights[:, k]
+    return MemberTables(rows, inputs, total)
 
 
-def _fold(term: Term, beams: list[Beam], scales: Scales) -> FKTable:
+def _fold(term: Term, beams: list[Beam], coupling: Coupling, scales: Scales) -> MemberTables:
     order, xi = len(term.weights) - 1, scales.renormalisation
-    a = beams[0].evolution.coupling(xi**2 * term.q2, term.nf)
-    powers = a ** (term.power + np.arange(order + 1))[:, None]
+    powers = coupling(xi**2 * term.q2, term.nf) ** (term.power + np.arange(order + 1))[:, None]
     factors = reexpansion(term.power, order, term.nf, np.log(xi**2)) @ powers
     weights = np.einsum("kr,kr...->r...", factors, term.weights)
-
     # Nodes below a point's x have no weight, and columns below those have no effect.
-    first = min(
-        np.argmax(weights.any(axis=tuple(np.delete(range(weights.ndim), k))))
+    firsts = [
+        int(np.argmax(weights.any(axis=tuple(np.delete(range(weights.ndim), k)))))
         for k in range(2, weights.ndim)
-    )
-    weights = weights[(..., *[slice(first, None)] * len(beams))]
-    evolved, inputs = [], np.zeros(0, int)
-    for beam in beams:
+    ]
+    if len(firsts) == 2 and beams[0].evolution is beams[1].evolution:
+        firsts = [min(firsts)] * 2
+    weights = weights[(..., *(slice(first, None) for first in firsts))]
+    evolved, inputs = [], []
+    for beam, first in zip(beams, [*firsts, 0], strict=False):
         shares, values = beam.at(term.q2, term.nf, scales.factorisation, order)
         values = values[:, :, first:]
         if beam.xf is None:
-            inputs = np.flatnonzero(values.any(axis=(0, 1, 2)))
-            values = values[..., inputs]
+            used = np.flatnonzero(values.any(axis=(0, 1, 2)))
+            values = values[..., used]
+            inputs.append(used + (beam.nucleus or 0) * len(PARTONS) * beam.evolution.grid.size)
         evolved.append((shares, np.ascontiguousarray(values)))
+    table = _CONTRACTIONS[len(beams)](weights, term, evolved)
+    fixed = [k + 1 for k, beam in enumerate(beams) if beam.xf is not None]
+    table = np.moveaxis(table, fixed, range(len(fixed)))
+    table = table.reshape(-1, len(term.rows), *map(len, inputs))
+    if len(inputs) == 2:
+        return _symmetric(term.rows, inputs, table)
+    return MemberTables(term.rows, inputs[0] if inputs else np.zeros(0, int), table)
 
-    contract = _one_beam if len(beams) == 1 else _two_beams
-    table = contract(weights, term.channels, evolved)
-    table = table.squeeze(tuple(k + 1 for k, beam in enumerate(beams) if beam.xf is not None))
-    if table.ndim == 3:
-        table = ((table + table.swapaxes(1, 2)) / 2).astype(np.float32)
-    return FKTable(term.rows, inputs, table)
+
+def _symmetric(rows: Array, inputs: list[Array], table: Array) -> MemberTables:
+    both = np.union1d(*inputs)
+    if not np.array_equal(inputs[0], inputs[1]):
+        table, part = np.zeros((*table.shape[:2], len(both), len(both))), table
+        first, second = (np.searchsorted(both, own) for own in inputs)
+        table[..., first[:, None], second] = part
+    return MemberTables(rows, both, ((table + table.mT) / 2).astype(np.float32))
 
 
-def _one_beam(weights: Array, channels: Array, evolved: list[tuple[Array, Array]]) -> Array:
+def _no_beam(weights: Array, term: Term, evolved: Evolved) -> Array:
+    return np.vecdot(weights, term.channels)
+
+
+def _one_beam(weights: Array, term: Term, evolved: Evolved) -> Array:
     ((shares, values),) = evolved
-    on_partons = (channels.swapaxes(1, 2) @ weights).reshape(len(weights), -1)
+    on_partons = (term.channels.mT @ weights).reshape(len(weights), -1)
     table = np.zeros((len(weights), values.shape[-1]))
     for share, value in zip(shares.T, values, strict=True):
         near = share != 0
@@ -125,10 +172,34 @@ def _one_beam(weights: Array, channels: Array, evolved: list[tuple[Array, Array]
     return table
 
 
-def _two_beams(weights: Array, channels: Array, evolved: list[tuple[Array, Array]]) -> Array:
+def _two_beams(weights: Array, term: Term, evolved: Evolved) -> Array:
+    """The beam with fewer columns meets the weights first."""
+    if evolved[0][1].shape[-1] < evolved[1][1].shape[-1]:
+        return _two_beams(weights.mT, replace(term, channels=term.channels.mT), evolved[::-1]).mT
     table = []
-    for row, (on_nodes, pairs) in enumerate(zip(weights, channels, strict=True)):
-        first, second = (np.tensordot(shares[row], values, 1) for shares, values in evolved)
-        partners = np.einsum("cpq,cqim->pim", pairs, on_nodes[:, None] @ second, optimize=True)
+    for row, (on_nodes, pairs) in enumerate(zip(weights, term.channels, strict=True)):
+        first, second = _at_row(evolved, row)
+        partners = np.tensordot(pairs, on_nodes[:, None] @ second, ([0, 2], [0, 1]))
         table.append(np.tensordot(first, partners, ([0, 1], [0, 1])))
     return np.array(table)
+
+
+def _three_beams(weights: Array, term: Term, evolved: Evolved) -> Array:
+    assert term.outgoing is not None
+    table = []
+    for row, on_nodes in enumerate(weights):
+        first, second, third = _at_row(evolved, row)
+        hadron = np.tensordot(term.outgoing[row], third, (1, 1))
+        operands = on_nodes, term.channels[row], first, second, hadron
+        table.append(np.einsum("cij,cpqr,pia,qjb,crm->abm", *operands, optimize=("greedy", 1e9)))
+    return np.array(table)
+
+
+def _at_row(evolved: Evolved, row: int) -> Iterator[Array]:
+    for shares, values in evolved:
+        near = np.flatnonzero(shares[row])
+        yield np.tensordot(shares[row, near[0] : near[-1] + 1], values[near[0] : near[-1] + 1], 1)
+
+
+_CONTRACTIONS = (_no_beam, _one_beam, _two_beams, _three_beams)
+"""By the number of beams. Each gives shape (row, column of each beam)."""

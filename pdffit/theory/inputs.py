@@ -1,61 +1,128 @@
 """Distributions from elsewhere, at the one scale where we take them over."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
 
 from pdffit.config import TheoryConfig
 from pdffit.errors import InputError
+from pdffit.formats.files import read_arrays
 from pdffit.formats.lhapdf import PdfSet, read_set
 from pdffit.formats.sets import locate_set
-from pdffit.qcd.grid import GRID, Array
+from pdffit.paths import user_path
+from pdffit.qcd.flavours import CONJUGATE
+from pdffit.qcd.grid import GRID, Array, lagrange
+from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.shipped import load_table
 
 log = logging.getLogger(__name__)
 
-SHIPPED = ("CT18NNLO", "CT18NLO", "NNPDFpol11_100")
-"""In data/, at their lowest scale. Of NNPDFpol1.1 there is the central member alone."""
+OUR_SETS = {f"{hadron}_{order}": hadron for hadron in ("pion", "kaon") for order in ("nlo", "nnlo")}
+SHIPPED = OUR_SETS | {
+    "CT18NNLO": "unpolarised",
+    "CT18NLO": "unpolarised",
+    "NNPDFpol11_100": "helicity",
+}
+"""The sets in data/, and their kinds. Of NNPDFpol1.1 there is the central member alone."""
+
+REFERENCES = ("unpolarised", "pion", "kaon")
+HADRONS = {211: "pion", 321: "kaon"}
+BOUND_PROTONS = "bound_protons.npz"
+"""In the folder of a fit with nuclei, whose sets hold average nucleons."""
 
 
 @dataclass(frozen=True, eq=False)
 class InputSet:
-    """x f at the scale q, shape (member, parton, node). Our own evolution takes it from there."""
+    """x f at the scale q, shape (member, parton, node). Our own evolution takes it from there.
+
+    Attributes:
+        nuclei: If there are any, the mass numbers of a second axis of bound protons.
+    """
 
     name: str
+    kind: str
     q: float
     xf: Array
     errors: ErrorModel
+    nuclei: Array | None = None
 
     @classmethod
     def of(cls, pdf: PdfSet, q0: float) -> "InputSet":
         """The set at q0, or at its lowest scale if that is higher."""
-        q = max(q0, pdf.q_range[0])
-        return cls(pdf.name, q, pdf.xf(GRID.x, q), pdf.errors)
+        q, kind = max(q0, pdf.q_range[0]), kind_of_set(pdf)
+        return cls(pdf.name, kind, q, pdf.xf(KINDS[kind].grid.x, q), pdf.errors)
+
+    @classmethod
+    def from_arrays(cls, name: str, kind: str, table: Mapping[str, Array]) -> "InputSet":
+        errors = ErrorModel(str(table["error_type"]), float(table["confidence"]))
+        xf = table["xf"].astype(float)
+        return cls(name, kind, float(table["q"]), xf, errors, table.get("nuclei"))
 
     @property
-    def kind(self) -> str:
-        """Unpolarised partons carry all of the momentum; |Δf| ≤ f keeps helicities far below."""
-        momentum = self.xf[0].sum(axis=0) * GRID.x @ GRID.integral(GRID.x_min)
-        return "unpolarised" if momentum > 0.8 else "helicity"
+    def arrays(self) -> dict[str, Any]:
+        errors = {"error_type": self.errors.kind, "confidence": self.errors.confidence}
+        nuclei = {} if self.nuclei is None else {"nuclei": self.nuclei}
+        return {"q": self.q, "xf": self.xf.astype(np.float32), **errors, **nuclei}
+
+    def bound_in(self, nuclei: Sequence[float]) -> Array:
+        """Shape (member, nucleus, parton, node): linear in ln A, or else as the free proton."""
+        if self.nuclei is None:
+            return np.repeat(self.xf[:, None], len(nuclei), axis=1)
+        shares = lagrange(np.log(self.nuclei), np.log(nuclei), 1)
+        return np.einsum("an,mnpi->mapi", shares, self.xf, optimize=True)
 
 
-def read_input(key: str, name: str, kind: str, q0: float) -> InputSet:
+def kind_of_set(pdf: PdfSet) -> str:
+    """Unpolarised partons carry all of the momentum; |Δf| ≤ f keeps helicities far below.
+
+    Fragmentation functions of a hadron that the set does not name count as a pion's.
+    """
+    if pdf.is_timelike:
+        return HADRONS.get(abs(pdf.particle), "pion")
+    momentum = pdf.xf(GRID.x, pdf.q_range[0])[0].sum(axis=0) * GRID.x @ GRID.integral(GRID.x_min)
+    return "unpolarised" if momentum > 0.8 else "helicity"
+
+
+def read_input(key: str, name: str, kind: str, theory: TheoryConfig) -> InputSet:
     """The reference set that a config key names, checked to be of the right kind."""
-    if name not in SHIPPED:
-        return _of_kind(key, _taken_over(key, _read(key, name), q0), kind)
-    table = load_table(f"reference_{name}")
-    errors = ErrorModel(str(table["error_type"]), float(table["confidence"]))
-    return _of_kind(key, InputSet(name, float(table["q"]), table["xf"].astype(float), errors), kind)
+    if name in SHIPPED:
+        table = load_table(f"reference_{name}")
+        return _of_kind(key, InputSet.from_arrays(name, SHIPPED[name], table), kind)
+    if kind == "nuclear" and (path := user_path(name) / BOUND_PROTONS).is_file():
+        return InputSet.from_arrays(locate_set(name).name, "unpolarised", read_arrays(path))
+    return _taken_over(key, _read(key, name), kind, theory)
+
+
+class References(dict[str, InputSet]):
+    """The sets that theory.unpolarised, theory.pion and theory.kaon name, read when needed."""
+
+    def __init__(self, theory: TheoryConfig) -> None:
+        self.theory = theory
+        for kind in REFERENCES:
+            if getattr(theory, kind) != "auto":  # a mistake is reported even if nothing needs it
+                self.__missing__(kind)
+
+    def __missing__(self, kind: str) -> InputSet:
+        name, order = getattr(self.theory, kind), "nnlo" if self.theory.order == "nnlo" else "nlo"
+        if name == "auto":
+            name = f"CT18{order.upper()}" if kind == "unpolarised" else f"{kind}_{order}"
+        return self.setdefault(kind, read_input(f"theory.{kind}", name, kind, self.theory))
 
 
 def read_compared(name: str, kind: str, theory: TheoryConfig) -> InputSet:
     """The set that `pdf=` names."""
+    if name in OUR_SETS or (kind == "nuclear" and (user_path(name) / BOUND_PROTONS).is_file()):
+        return read_input("pdf", name, kind, theory)
     return compared(_read("pdf", name), kind, theory)
 
 
 def compared(pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
     """A set to compare with data, with a warning if it was fitted with another theory."""
-    found = _of_kind("pdf", _taken_over("pdf", pdf, theory.q0), kind)
+    found = _taken_over("pdf", pdf, kind, theory)
     ours = {
         "OrderQCD": theory.loops,
         "AlphaS_MZ": theory.alphas,
@@ -84,17 +151,34 @@ def _read(key: str, name: str) -> PdfSet:
         raise InputError(f"{key}: {error}") from None
 
 
-def _taken_over(key: str, pdf: PdfSet, q0: float) -> InputSet:
-    if not pdf.is_proton:
+def _taken_over(key: str, pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
+    if pdf.is_timelike:
+        return _of_kind(key, _fragmentation(key, pdf, kind, theory), kind)
+    if pdf.particle != 2212:
         raise InputError(
             f"{key}={pdf.name} is a set for the particle {pdf.info['Particle']}, not the proton."
         )
-    return InputSet.of(pdf, q0)
+    # A fit that starts above the thresholds, as one of fragmentation does, has its PDFs from below.
+    q0 = 1.0 if key == "theory.unpolarised" and theory.q0 > theory.mb else theory.q0
+    return _of_kind(key, InputSet.of(pdf, q0), kind)
+
+
+def _fragmentation(key: str, pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
+    """Taken over where all five quarks are active."""
+    found = InputSet.of(pdf, theory.q0 if theory.q0 >= theory.mb else max(5.0, theory.mb))
+    if pdf.particle < 0 or np.allclose(found.xf[0], found.xf[0, CONJUGATE], rtol=1e-5):
+        raise InputError(
+            f"{key}={pdf.name} must be the set of the positive hadron, not of the negative one "
+            "or of their sum."
+        )
+    unnamed = pdf.particle not in HADRONS and KINDS[kind].is_timelike
+    return replace(found, kind=kind) if unnamed else found
 
 
 def _of_kind(key: str, found: InputSet, kind: str) -> InputSet:
-    if found.kind != kind:
+    if found.kind != KINDS[kind].beam:
         raise InputError(
-            f"{key}={found.name} must hold {kind} PDFs, but its momentum sum says that it does not."
+            f"{key}={found.name} must hold {KINDS[kind].noun}, but its particle and its momentum "
+            f"sum say that it holds {KINDS[found.kind].noun}."
         )
     return found

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from pdffit.config import Config, DataConfig
+from pdffit.config import Config, DataConfig, one_of
 from pdffit.errors import InputError
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.data import Data
@@ -34,7 +34,16 @@ def select_data(config: Config) -> Data:
         sets = {name: s for name, s in sets.items() if not fnmatchcase(name, pattern)}
     if not sets:
         raise InputError("data.sets, less data.exclude, is empty. `pdffit list` shows the sets.")
-    return after_cuts(list(sets.values()), config.data)
+    for process in config.data.processes or ():
+        one_of("data.processes", process, dict.fromkeys(s.process for s in sets.values()))
+    chosen = [s for s in sets.values() if s.process in (config.data.processes or [s.process])]
+    return after_cuts([_with_correlations(s, config.data) for s in chosen], config.data)
+
+
+def _with_correlations(dataset: DataSet, config: DataConfig) -> DataSet:
+    if dataset.name in catalogue() and dataset.name.startswith(("COMPASS_PI_", "COMPASS_KA_")):
+        return dataset.partly_correlated(config.compass_correlation)
+    return dataset
 
 
 def after_cuts(sets: Sequence[DataSet], config: DataConfig) -> Data:

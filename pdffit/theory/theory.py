@@ -1,8 +1,8 @@
 """The theory of a fit: FK tables, t0 predictions and the theory covariance, all cached."""
 
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,12 +14,14 @@ from pdffit.errors import InputError
 from pdffit.measurements.data import Data
 from pdffit.measurements.dataset import DataSet
 from pdffit.processes import PROCESSES, own_process
-from pdffit.processes.base import Process, Ratio
+from pdffit.processes.base import Process, Ratio, Term
 from pdffit.qcd.grid import Array
+from pdffit.qcd.kinds import KINDS
+from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.theory.beams import Beam, Scales, evolution
 from pdffit.theory.cache import cached
-from pdffit.theory.fk import CENTRAL, FKTable, fk_tables, predict
-from pdffit.theory.inputs import InputSet, read_input
+from pdffit.theory.fk import CENTRAL, FKTable, MemberTables, member_tables, predict
+from pdffit.theory.inputs import REFERENCES, InputSet, References, read_input
 from pdffit.theory.mhou import VARIATIONS, theory_covariance
 
 log = logging.getLogger(__name__)
@@ -38,52 +40,82 @@ class Part:
     def ratio(self) -> Ratio:
         return self.process.terms(self.points, self.settings)
 
+    @cached_property
+    def content(self) -> list[str | bytes]:
+        """All that the terms depend on."""
+        settings = replace(self.settings, **dict.fromkeys(REFERENCES, ""))  # type: ignore[arg-type]
+        return [repr(settings), *self.process.content(), self.points.to_csv(index=False)]
+
+    @cached_property
+    def beams(self) -> list[str]:
+        def compute() -> dict[str, Array]:
+            terms = self.ratio.numerator + self.ratio.denominator
+            return {"names": np.unique([name for term in terms for name in term.beams])}
+
+        return cached(self.content, compute)["names"].tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """Linear tables that each replica of a fit takes from a member of a reference of its own."""
+
+    errors: ErrorModel
+    tables: list[MemberTables]
+
 
 class Theory:
-    """Predictions for the data, as a function of one kind of distribution."""
+    """Predictions for the data, as a function of one kind of distribution.
+
+    The other kinds that the processes need come from reference sets.
+    """
 
     def __init__(self, config: Config, data: Data, kind: str) -> None:
         self.settings, self.mhou, self.data, self.kind = config.theory, config.mhou, data, kind
         for process in self.mhou.processes or ():
             one_of("mhou.processes", process, dict.fromkeys([*PROCESSES, *data.rows("process")]))
-        name = self.settings.unpolarised
-        if name == "auto":
-            name = "CT18NNLO" if self.settings.order == "nnlo" else "CT18NLO"
-        self.unpolarised = read_input("theory.unpolarised", name, "unpolarised", self.settings.q0)
-        self.t0_set = read_input("data.t0", config.data.t0, kind, self.settings.q0)
+        t0 = config.data.t0
+        self.t0_set = None if t0 is None else read_input("data.t0", t0, kind, self.settings)
+        self.references = References(self.settings)
         self._known_parts: dict[tuple[Process, bytes], Part] = {}
         self._parts = self._split(lambda dataset: dataset.theory or PROCESSES[dataset.process])
 
+    @cached_property
+    def nuclei(self) -> list[float]:
+        """The mass numbers that have distributions of their own, from the free proton's."""
+        names = [name for part in self._parts for name in part.beams if self.kind == "nuclear"]
+        return sorted({1.0, *map(_mass_number, names)})
+
+    @cached_property
+    def used_references(self) -> dict[str, InputSet]:
+        return {kind: s for part in self._parts for kind, s in self._references(part).items()}
+
     def tables(self, q0: float) -> list[FKTable]:
-        """FK tables on the partons that are active at q0."""
-        beams = {
-            "unpolarised": self._fixed(self.unpolarised),
-            self.kind: Beam(evolution(self.kind, self.settings, q0)),
-        }
-
-        def compute(part: Part) -> dict[str, Array]:
-            tables = fk_tables(part.ratio, len(part.rows), beams)
-            return {f"{k}.{name}": a for k, t in enumerate(tables) for name, a in vars(t).items()}
-
-        tables = []
-        for part in self._parts:
-            arrays = self._cached(part, compute, "tables", repr(q0))
-            for k in range(len(arrays) // 3):
-                rows, inputs, weights = (
-                    arrays[f"{k}.{name}"] for name in ("rows", "inputs", "weights")
-                )
-                tables.append(FKTable(part.rows[rows], inputs, weights))
+        """FK tables on the partons that are active at q0, in each of the nuclei."""
+        beams = self._beams(Beam(evolution(self.kind, self.settings, q0)))
+        tables = [t[0] for part in self._parts for t in self._tables(part, beams, repr(q0))]
         self._refuse_empty_rows(tables)
         return tables
 
+    def drawn(self, q0: float) -> list[Drawn]:
+        """For each reference whose uncertainty a fit takes on."""
+        return list(self._by_member(Beam(evolution(self.kind, self.settings, q0)), repr(q0)))
+
     def predict(self, pdf: InputSet) -> Array:
         """Shape (member, point)."""
-        return predict(self.tables(pdf.q), pdf.xf, len(self.data.values))
+        return predict(self.tables(pdf.q), pdf.bound_in(self.nuclei), len(self.data.values))
+
+    def reference_error(self, pdf: InputSet) -> Array:
+        """What the references that a fit would draw add to the errors of a set's predictions."""
+        variance = np.zeros(len(self.data.values))
+        for drawn in self._by_member(self._fixed(pdf), *_content(pdf)):
+            for table in drawn.tables:
+                variance[table.rows] += drawn.errors.error(table.weights) ** 2
+        return np.sqrt(variance)
 
     @cached_property
     def t0(self) -> Array:
-        """The predictions of the t0 set."""
-        return self._with_t0(self._parts, (CENTRAL,))[0]
+        """The predictions of the t0 set, or without one the data."""
+        return self._with_t0(self._parts, (CENTRAL,))[0] if self.t0_set else self.data.values
 
     @cached_property
     def covariance(self) -> Array:
@@ -134,37 +166,80 @@ class Theory:
         return parts
 
     def _with_t0(self, parts: Sequence[Part], variations: tuple[Scales, ...]) -> Array:
-        def compute(part: Part) -> dict[str, Array]:
-            size = len(part.rows)
-            tables = (fk_tables(part.ratio, size, self._t0_beams, scales) for scales in variations)
-            return {
-                "values": np.concatenate([predict(t, self.t0_set.xf[:1], size) for t in tables])
-            }
-
         values = np.zeros((len(variations), len(self.data.values)))
         for part in parts:
-            values[:, part.rows] = self._cached(
-                part, compute, repr(variations), *_content(self.t0_set)
-            )["values"]
+            if not self.t0_set:
+                raise InputError("mhou needs data.t0, the set whose predictions are varied.")
+            for row, scales in zip(values, variations, strict=True):
+                for table in self._tables(
+                    part, self._t0_beams, *_content(self.t0_set), scales=scales
+                ):
+                    row[table.rows] += table.weights[0]
         return values
 
     @cached_property
     def _t0_beams(self) -> dict[str, Beam]:
-        return {"unpolarised": self._fixed(self.unpolarised), self.kind: self._fixed(self.t0_set)}
+        assert self.t0_set
+        return self._beams(self._fixed(self.t0_set))
+
+    def _by_member(self, fitted: Beam, *inputs: str | bytes) -> Iterator[Drawn]:
+        for kind in KINDS[self.kind].drawn:
+            parts = [part for part in self._parts if kind in self._references(part)]
+            if parts and len((source := self.references[kind]).xf) > 1:
+                members = Beam(evolution(kind, self.settings, source.q), source.xf)
+                beams, key = self._beams(fitted) | {kind: members}, (*inputs, source.xf.tobytes())
+                tables = [t for part in parts for t in self._tables(part, beams, *key, only=kind)]
+                yield Drawn(source.errors, tables)
+
+    def _beams(self, fitted: Beam) -> dict[str, Beam]:
+        """By name. Where nuclei are not told apart, their names fall back on the proton's."""
+        beams = {kind: self._fixed(source) for kind, source in self.used_references.items()}
+        names = [f"{KINDS[self.kind].beam}:{a:g}".removesuffix(":1") for a in self.nuclei]
+        return beams | {name: replace(fitted, nucleus=k) for k, name in enumerate(names)}
 
     def _fixed(self, source: InputSet) -> Beam:
-        return Beam(evolution(source.kind, self.settings, source.q), source.xf[0])
+        nuclei = self.nuclei if source.kind == KINDS[self.kind].beam else [1.0]
+        central = replace(source, xf=source.xf[:1]).bound_in(nuclei)[0]
+        return Beam(evolution(source.kind, self.settings, source.q), central)
 
-    def _cached(
-        self, part: Part, compute: Callable[[Part], dict[str, Array]], *inputs: str | bytes
-    ) -> dict[str, Array]:
-        settings = repr(astuple(replace(self.settings, unpolarised="")))
-        key = [self.kind, settings, *_content(self.unpolarised), *part.process.content()]
-        return cached([*key, part.points.to_csv(index=False), *inputs], lambda: compute(part))
+    def _references(self, part: Part) -> dict[str, InputSet]:
+        kinds = {name.partition(":")[0] for name in part.beams} - {KINDS[self.kind].beam}
+        if "helicity" in kinds:
+            raise InputError(
+                f"{self.data.points.dataset[part.rows[0]]}, or a set of its process, needs "
+                f"helicity PDFs, but this experiment is one of {KINDS[self.kind].noun}."
+            )
+        return {kind: self.references[kind] for kind in sorted(kinds)}
+
+    def _tables(
+        self,
+        part: Part,
+        beams: Mapping[str, Beam],
+        *inputs: str | bytes,
+        scales: Scales = CENTRAL,
+        only: str | None = None,
+    ) -> list[MemberTables]:
+        """`inputs` stand for the beams. `only` keeps the points, linear at most, that need one."""
+
+        def compute() -> dict[str, Array]:
+            ratio = part.ratio if only is None else _needing(part.ratio, only, beams)
+            tables = member_tables(ratio, len(part.rows), beams, scales)
+            return {f"{k}.{name}": a for k, t in enumerate(tables) for name, a in vars(t).items()}
+
+        references = [item for s in self._references(part).values() for item in _content(s)]
+        key = [self.kind, repr((self.nuclei, scales, only)), *references, *inputs]
+        arrays, names = (
+            cached([*part.content, *key], compute),
+            [f.name for f in fields(MemberTables)],
+        )
+        stored = (
+            [arrays[f"{k}.{name}"] for name in names] for k in range(len(arrays) // len(names))
+        )
+        return [MemberTables(part.rows[r], i, w, bool(divides)) for r, i, w, divides in stored]
 
     def _refuse_empty_rows(self, tables: list[FKTable]) -> None:
         size = np.zeros(len(self.data.values))
-        for table in tables:
+        for table in (table for table in tables if not table.divides):
             size[table.rows] += abs(table.weights).reshape(len(table.rows), -1).sum(axis=1)
         for row in np.flatnonzero((size == 0) | ~np.isfinite(size))[:1]:
             point = self.data.points.iloc[row]
@@ -175,4 +250,18 @@ class Theory:
 
 
 def _content(source: InputSet) -> tuple[str, bytes]:
-    return repr(source.q), source.xf[0].tobytes()
+    return repr((source.q, source.nuclei)), source.xf[0].tobytes()
+
+
+def _mass_number(beam: str) -> float:
+    return float(beam.partition(":")[2] or 1)
+
+
+def _needing(ratio: Ratio, kind: str, beams: Mapping[str, Beam]) -> Ratio:
+    def is_linear(term: Term) -> bool:
+        return sum(beams[name.partition(":")[0]].xf is None for name in term.beams) < 2
+
+    terms = [t for t in ratio.numerator if any(name.startswith(kind) for name in t.beams)]
+    terms = list(filter(is_linear, terms))
+    rows = [row for term in terms for row in term.rows]
+    return Ratio(terms, [term for term in ratio.denominator if np.isin(term.rows, rows).any()])

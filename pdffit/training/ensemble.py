@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,6 +46,14 @@ class Ensemble:
     @property
     def vetoes(self) -> dict[str, int]:
         return dict(Counter(self.verdicts[self.verdicts != PASSED]).most_common())
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    """
+    >>> tally({"diverged": 1, "broke positivity": 2})
+    '2 broke positivity, 1 diverged'
+    """
+    return ", ".join(f"{count} {reason}" for reason, count in Counter(counts).most_common())
 
 
 def replica_numbers(config: Config) -> Iterator[int]:

@@ -4,6 +4,7 @@ import logging
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
+from functools import partial
 from time import monotonic
 from typing import cast
 
@@ -14,10 +15,12 @@ from lightning.pytorch.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
 
 from pdffit.model.batch import keep_replicas
+from pdffit.model.chi2 import Chi2
 from pdffit.model.constraints import Constraint
-from pdffit.model.layers import Chi2, FKLayer
+from pdffit.model.layers import FKLayer
 from pdffit.training.checkpoints import State
-from pdffit.training.optimiser import Optimiser
+from pdffit.training.gradient import Gradient
+from pdffit.training.least_squares import LevenbergMarquardt
 from pdffit.training.outcome import BLOCK, Outcome
 from pdffit.training.problem import Problem
 from pdffit.training.stopping import Stopping
@@ -47,20 +50,21 @@ class Replicas(LightningModule):
         self.settings, self.report = problem.config.training, report
         self.save = save
         self.interval, self.saved_at = problem.config.checkpoint_seconds, monotonic()
-        targets = np.array([[problem.targets(k), problem.validation_targets(k)] for k in numbers])
+        targets = np.array([problem.targets(number) for number in numbers])
         sides = np.array([problem.sides(number) for number in numbers])
         centres = np.array([problem.case(number).centre for number in numbers])
-
-        tables = problem.tables
-        self.pdf = problem.parametrisation(numbers)
-        self.fk = FKLayer(tables.linear, tables.projection, tables.forms)
-        arrays = (tables.loadings, centres, problem.covariance, targets, sides)
-        self.chi2 = Chi2(*(torch.tensor(array, device=device) for array in arrays))
+        loadings = map(problem.loadings, numbers)
+        self.pdf, self.fk = problem.parametrisation(numbers), FKLayer(problem.tables)
+        self.chi2 = Chi2(loadings, centres, problem.covariance, targets, sides, device)
         self.constraints = nn.ModuleDict(deepcopy(problem.constraints))
         threshold = self.settings.chi2_threshold * self.chi2.points[:, 1]
         patience = int(self.settings.patience * self.settings.epochs)
         self.stopping = Stopping(self.pdf.weights, threshold, patience)
-        self.optimiser = Optimiser(self.pdf.weights, self.settings, problem.momentum)
+        self.optimiser = (
+            LevenbergMarquardt(self.to(device)._root())
+            if self.settings.optimiser == "lm"
+            else Gradient(self.pdf.weights, self.settings, problem.momentum)
+        )
         self.to(device, torch.float64 if self.settings.precision == 64 else torch.float32)
 
         count = len(numbers)
@@ -92,25 +96,31 @@ class Replicas(LightningModule):
         The loss of Eq. (3.6) is a χ² plus the penalties. As in the authors' program, χ² is not
         divided by the number of points.
         """
-        xf = self.pdf().flatten(1)
+        xf = self.pdf().flatten(2)
         penalties = xf.new_zeros(len(xf))
         feasible = torch.ones_like(penalties, dtype=torch.bool)
-        for constraint in cast(Iterable[Constraint], self.constraints.values()):
+        for constraint in self._constraints:
             penalty = constraint(xf)
             penalties = penalties.add(penalty, alpha=constraint.multiplier(progress))
             if constraint.strict:
                 feasible &= penalty.logical_not()
         return self.chi2(self.fk(xf)), penalties, feasible
 
+    def terms(self, xf: Tensor, progress: float) -> Tensor:
+        """What the loss is a sum of squares of, after a linear map."""
+        xf = xf.flatten(2)
+        residuals = (constraint.residuals(xf, progress) for constraint in self._constraints)
+        return torch.cat([self.chi2.centred(self.fk(xf)), *residuals], dim=1)
+
     def epoch(self, epoch: int) -> tuple[Tensor, Tensor]:
         """Judge the weights after `epoch` steps, then step, unless that was the last."""
         weights = self.pdf.weights
-        chi2, penalties, feasible = self(epoch // BLOCK / max(self.settings.epochs // BLOCK, 1))
+        progress = epoch // BLOCK / max(self.settings.epochs // BLOCK, 1)
+        chi2, penalties, feasible = self(progress)
         loss, validation = (chi2 + penalties.unsqueeze(1)).unbind(1)
         self.stopping.update(epoch, validation.detach(), feasible, weights.detach())
         if epoch < self.settings.epochs:
-            (gradient,) = torch.autograd.grad(loss, weights, torch.ones_like(loss))
-            self.optimiser.step(weights.data, gradient)
+            self.optimiser.step(self.pdf, loss, partial(self.terms, progress=progress))
         return chi2.detach(), feasible
 
     def training_step(self, start: int) -> None:
@@ -134,9 +144,20 @@ class Replicas(LightningModule):
     def on_train_end(self) -> None:
         self._checkpoint()
 
+    @property
+    def _constraints(self) -> Iterable[Constraint]:
+        return cast(Iterable[Constraint], self.constraints.values())
+
+    def _root(self) -> Tensor:
+        """That map, for each replica."""
+        of_data = self.chi2.root()
+        others = torch.eye(self.terms(self.pdf(), 0).shape[1] - of_data.shape[2]).to(of_data)
+        return torch.stack([torch.block_diag(own, others) for own in of_data])
+
     def _learnt(self) -> dict[str, Tensor]:
-        modules = self.stopping.state_dict() | self.optimiser.state_dict()
-        return {"current": self.pdf.weights.data, **modules, **self.optimiser.counters}
+        return (
+            {"current": self.pdf.weights.data} | self.stopping.state_dict() | self.optimiser.learnt
+        )
 
     def _checkpoint(self) -> None:
         learnt = {name: tensor.numpy(force=True) for name, tensor in self._learnt().items()}

@@ -10,11 +10,12 @@ from scipy.linalg import solve_triangular
 from pdffit.config import Config, TrainedConfig
 from pdffit.distributions.base import Distribution
 from pdffit.errors import InputError
-from pdffit.measurements.replicas import pseudodata, split
-from pdffit.model.compression import LowRank, compress, smooth_prior
+from pdffit.measurements.replicas import Stream, generator, pseudodata, split
+from pdffit.model.compression import Compressor, LowRank, smooth_prior
 from pdffit.model.constraints import Constraint
 from pdffit.model.parametrisation import Parametrisation
-from pdffit.qcd.grid import GRID, Array
+from pdffit.qcd.grid import Array
+from pdffit.qcd.kinds import KINDS
 from pdffit.theory.fk import FKTable
 from pdffit.theory.theory import Theory
 
@@ -35,7 +36,7 @@ class Case:
     values: Array
     used: Array
     centre: Array
-    moment_shifts: Array
+    moment_shifts: Array | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,8 @@ class Problem:
     """
 
     config: TrainedConfig
-    basis: tuple[str, ...]
+    distribution: type[Distribution]
+    nuclei: list[float]
     sizes: list[int]
     sampling_root: Array
     covariance: Array
@@ -66,29 +68,40 @@ class Problem:
         theory: Theory,
         tables: Sequence[FKTable],
     ) -> "Problem":
-        data = theory.data
+        data, kind, t0 = theory.data, KINDS[theory.kind], theory.t0_set
         for table in (table for table in tables if table.degree == 0):
             raise InputError(
-                f"{data.points.dataset[table.rows[0]]} does not depend on the {theory.kind} "
-                "PDFs, so it "
-                "cannot be fitted. `pdffit predict` can compare it with theory.unpolarised."
+                f"{data.points.dataset[table.rows[0]]} does not depend on the {kind.noun}, so it "
+                "cannot be fitted. `pdffit predict` can compare it with the reference sets."
             )
-        covariance = data.covariance(theory.t0) + theory.covariance
-        root = data.cholesky(covariance)
-        prior = smooth_prior([config.model.exponents[name] for name in distribution.basis])
-        rotation = np.kron(distribution.to_partons, np.eye(GRID.size))
-        low_rank = compress(tables, rotation, prior, root, config.training.compression)
+        if t0 is None and any(table.divides for table in tables):
+            raise InputError("Ratios of the fitted distributions need a set in data.t0.")
+        pinned = config.data.cut_rows_pin
+        covariance = data.covariance(theory.t0, pinned) + theory.covariance
+        prior = smooth_prior(kind.grid, distribution.envelopes())
+        rotation = np.kron(distribution.to_partons, np.eye(kind.grid.size))
+        low_rank = Compressor(rotation, prior, len(theory.nuclei), config.training.compression)(
+            tables,
+            data.cholesky(covariance),
+            theory.drawn(config.theory.q0),
+            t0.bound_in(theory.nuclei)[:1] if t0 else None,
+        )
         problem = cls(
             config=config,
-            basis=distribution.basis,
+            distribution=type(distribution),
+            nuclei=theory.nuclei,
             sizes=[len(dataset) for dataset in data.sets],
-            sampling_root=data.cholesky(data.covariance() + theory.covariance),
+            sampling_root=data.cholesky(data.covariance(pinned=pinned) + theory.covariance),
             covariance=covariance,
             tables=low_rank,
             constraints=distribution.constraints(theory),
-            momentum=_momentum(config, np.linalg.norm(prior.T @ low_rank.linear, 2) ** 2),
+            momentum=_momentum(config, np.linalg.norm(prior.T @ low_rank.linear[0], 2) ** 2),
         )
         return replace(problem, cases=[problem.case_for(data.values)])
+
+    @property
+    def basis(self) -> tuple[str, ...]:
+        return self.distribution.basis
 
     def case_for(
         self, values: Array, used: Array | None = None, moment_shifts: Array | None = None
@@ -98,47 +111,45 @@ class Problem:
         columns = np.column_stack([self.tables.loadings, values])[used]
         whitened = solve_triangular(root, columns, lower=True)
         centre = np.linalg.lstsq(whitened[:, :-1], whitened[:, -1], rcond=0.05)[0]
-        return Case(
-            values,
-            used,
-            centre,
-            np.zeros(len(self.basis)) if moment_shifts is None else moment_shifts,
-        )
+        return Case(values, used, centre, moment_shifts)
 
     def case(self, number: int) -> Case:
         return self.cases[(number - 1) % len(self.cases)]
 
     def parametrisation(self, numbers: Sequence[int]) -> Parametrisation:
-        model = Parametrisation(self.config.model, self.basis, self.config.seed, numbers)
-        model.sum_rules.moments.add_(
-            torch.tensor(np.array([self.case(k).moment_shifts for k in numbers]))
-        )
+        config, shifts = self.config, [self.case(k).moment_shifts for k in numbers]
+        model = self.distribution.parametrisation(config.model, config.seed, numbers, self.nuclei)
+        if shifts[0] is not None:
+            model.drawn["sum_rules"].add_(torch.tensor(np.array(shifts)))
         return model
 
-    def targets(self, number: int) -> Array:
-        """The data that a replica fits."""
-        values = self.case(number).values
+    def loadings(self, number: int) -> Array:
+        """A replica of the data has its own replicas of the references."""
         if not self.config.training.pseudodata:
-            return values
-        return pseudodata(values, self.sampling_root, self.config.seed, number)
+            return self.tables.loadings
+        return self.tables.loadings_of(
+            number, generator(self.config.seed, number, Stream.REFERENCES)
+        )
 
-    def validation_targets(self, number: int) -> Array:
-        """Where all points train, on D + δ, the mirror image D - δ validates.
+    def targets(self, number: int) -> Array:
+        """The data that a replica trains on, and those that it validates on.
 
-        About the truth the two have independent noise: the data fission of arXiv:2112.11079.
+        Where all points train, on D + δ, the mirror image D - δ validates. About the truth the two
+        have independent noise: the data fission of arXiv:2112.11079.
         """
-        targets = self.targets(number)
-        return (
-            2 * self.case(number).values - targets
-            if self.config.training.fraction == 1
-            else targets
+        values = drawn = self.case(number).values
+        if self.config.training.pseudodata:
+            drawn = pseudodata(values, self.sampling_root, self.config.seed, number)
+        return np.array(
+            [drawn, 2 * values - drawn if self.config.training.fraction == 1 else drawn]
         )
 
     def sides(self, number: int) -> Array:
         """The training and the validation points. If all train, they also validate."""
         used = self.case(number).used
         sizes = [int(part.sum()) for part in np.split(used, np.cumsum(self.sizes)[:-1])]
-        trains = split(sizes, self.config.training.fraction, self.config.seed, number)
+        settings = self.config.training
+        trains = split(sizes, settings.fraction, self.config.seed, number, settings.unsplit)
         sides = np.zeros((2, len(used)), bool)
         sides[:, used] = trains, ~trains | trains.all()
         return sides

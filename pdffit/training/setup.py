@@ -10,8 +10,8 @@ from pdffit.distributions import distribution_of
 from pdffit.distributions.base import Distribution
 from pdffit.measurements.data import chi2
 from pdffit.model.layers import FKLayer
-from pdffit.qcd.flavours import combination
-from pdffit.qcd.grid import GRID, Array
+from pdffit.qcd.flavours import PARTONS, combination
+from pdffit.qcd.grid import Array
 from pdffit.theory.fk import FKTable, predict
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
@@ -62,14 +62,14 @@ class Setup:
         covariance, points = problem.covariance[np.ix_(case.used, case.used)], case.used.sum()
         model = problem.parametrisation(outcome.numbers.tolist())
         model.weights.data = torch.tensor(outcome.weights)
-        xf = model.at(GRID.x)
-        predictions = predict(self.tables, distribution.to_partons @ xf, len(case.values))
-        low_rank = problem.tables
-        layer = FKLayer(low_rank.linear, low_rank.projection, low_rank.forms)
-        in_training = layer(torch.tensor(xf).flatten(1)).numpy() @ low_rank.loadings.T
+        with torch.no_grad():
+            xf = model()
+            features = FKLayer(problem.tables)(xf.flatten(2)).numpy()
+        predictions = predict(self.tables, distribution.to_partons @ xf.numpy(), len(case.values))
+        in_training = features @ problem.tables.loadings.T
         residuals = np.concatenate([predictions - case.values, predictions - in_training])
         quality, error = np.split(chi2(residuals[:, case.used], covariance), 2)
-        smooth = np.array([combination(name) for name in distribution.smooth])
+        smooth = np.reshape([combination(name) for name in distribution.smooth], (-1, len(PARTONS)))
         arcs = arc_lengths(smooth @ distribution.to_partons @ model.at(ARC_X))
         verdict = verdicts(outcome, quality, arcs, points, problem.config.training.veto_sigmas)
         return Ensemble(

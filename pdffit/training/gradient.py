@@ -9,9 +9,10 @@ from torch.optim.nadam import nadam
 
 from pdffit.config import TrainingConfig
 from pdffit.model.batch import PerReplica
+from pdffit.model.parametrisation import Parametrisation
 
 
-class Optimiser(PerReplica):
+class Gradient(PerReplica):
     """With Keras's ε and momentum schedule, for which the paper's settings were tuned."""
 
     per_replica = ("mean", "square")
@@ -23,8 +24,16 @@ class Optimiser(PerReplica):
         # Not buffers: PyTorch reads them at every step, so they stay on the CPU.
         self.counters = {"steps": torch.tensor(0.0), "momentum_product": torch.tensor(1.0)}
 
-    def step(self, weights: Tensor, gradient: Tensor) -> None:
-        """Clip each replica's gradient, and move the weights in place."""
+    @property
+    def learnt(self) -> dict[str, Tensor]:
+        return self.state_dict() | self.counters
+
+    def step(self, pdf: Parametrisation, loss: Tensor, terms: object) -> None:
+        """Clip the gradient of each replica's loss, and move the weights in place."""
+        weights, (gradient,) = (
+            pdf.weights.data,
+            torch.autograd.grad(loss, pdf.weights, torch.ones_like(loss)),
+        )
         norm = torch.linalg.vector_norm(gradient, dim=1, keepdim=True)
         gradient.div_(norm.div_(self.settings.clipnorm).clamp_(min=1))
         steps, product = self.counters.values()

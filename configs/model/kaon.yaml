@@ -1,0 +1,5 @@
+defaults:
+  - pion
+  - _self_
+
+distribution: kaon

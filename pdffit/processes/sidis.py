@@ -1,0 +1,156 @@
+"""Semi-inclusive DIS by photon exchange: multiplicities, and the spin asymmetry A1 = g1/F1."""
+
+import numpy as np
+import pandas as pd
+
+from pdffit.config import DataConfig, TheoryConfig
+from pdffit.formats.sheet import refuse
+from pdffit.processes.base import Process, Ratio, Term, active_flavours
+from pdffit.processes.coefficients import coefficients
+from pdffit.processes.hadrons import HADRONS, fragmenting
+from pdffit.processes.sidis_bins import REGION, Slices, has_q2_range, q2_range, z_bins
+from pdffit.processes.sidis_coefficients import Side, longitudinal, on_nodes, threshold, transverse
+from pdffit.qcd.convolution import Convolutions
+from pdffit.qcd.flavours import CHARGES, PIDS, light_quarks
+from pdffit.qcd.grid import GRID, Z_GRID, Array
+from pdffit.qcd.nuclei import Nucleus
+
+GLUON = (PIDS == 21) * 1.0
+
+
+class Sidis(Process):
+    """A multiplicity is dσ/dz over the inclusive cross section, both integrated over the bin."""
+
+    columns = ("observable", "target", "hadron", "z", "z_min", "z_max", *REGION)
+    optional = ("z", "z_min", "z_max", *(column for column in REGION if column != "Q2"))
+    choices = {  # noqa: RUF012
+        "observable": ("multiplicity", "A1"),
+        "target": ("p", "n", "d"),
+        "hadron": tuple(HADRONS),
+    }
+
+    def checked(self, points: pd.DataFrame) -> pd.DataFrame:
+        limits = {
+            "x": (GRID.x_min, 0.95),
+            "z": (Z_GRID.x_min, 0.95),
+            "y": (0, 1),
+            "Q2": (0.5, 1e10),
+        }
+        for name, (least, most) in limits.items():
+            low, high = f"{name}_min", f"{name}_max"
+            for column in (c for c in (name, low, high) if c in points):
+                outside = (points[column] < least) | (points[column] > most)
+                refuse(points, outside, column, f"it must be from {least:g} to {most:g}")
+            given = points[low].notna() | points[high].notna()
+            refuse(points, given & ~(points[low] < points[high]), high, f"it must be above {low}")
+        for name in ("x", "z"):
+            low, high = points[f"{name}_min"], points[f"{name}_max"]
+            points[name] = points[name].fillna((low + high) / 2)
+            refuse(points, points[name].isna(), name, f"give it, or {name}_min and {name}_max")
+            refuse(
+                points, (points[name] < low) | (points[name] > high), name, "it is not in its bin"
+            )
+        needs_s = (points.observable == "multiplicity") | points.y_min.notna()
+        rule = "a multiplicity, and limits on y, need it"
+        refuse(points, needs_s & points.sqrt_s.isna(), "sqrt_s", rule)
+        lowest, highest = q2_range(points)
+        lowest = np.where(has_q2_range(points), lowest, np.fmax(lowest, points.Q2))
+        rule = "the limits on x, y, Q2 and W2 leave no phase space"
+        refuse(points, lowest >= highest, "sqrt_s", rule)
+        refuse(points, lowest < 0.5, "y_min", "the bin reaches below Q2 = 0.5 GeV², so give Q2_min")
+        return points
+
+    def passes(self, points: pd.DataFrame, cuts: DataConfig) -> Array:
+        z = points.reindex(columns=["z_min", "z_max", "z_above", "z_below"])
+        outside = (z.z_min <= z.z_above) | (z.z_max >= z.z_below)
+        w2 = points.Q2 * (1 - points.x) / points.x
+        return (points.Q2.gt(cuts.q2_min) & w2.gt(cuts.w2_min) & ~outside).to_numpy()
+
+    def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
+        ratio = Ratio([], [])
+        for rows in points.groupby(["observable", "hadron"]).indices.values():
+            slices = Slices.of(points.iloc[rows], theory)
+            active = active_flavours(slices.q2, theory)
+            for nf in np.unique(active).tolist():
+                numerator, denominator = _terms(points.iloc[rows], slices[active == nf], nf, theory)
+                ratio.numerator.append(numerator.at(rows))
+                ratio.denominator.append(denominator.at(rows))
+        return ratio
+
+    def against(self, points: pd.DataFrame) -> str:
+        return "x" if (points.observable == "A1").all() else "z"
+
+    def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
+        return points.x.to_numpy(), points.Q2.to_numpy()
+
+    def fragments(self, points: pd.DataFrame) -> tuple[Array, Array]:
+        return points.z.to_numpy(), points.Q2.to_numpy()
+
+    def order(self, theory: TheoryConfig) -> str:
+        return "annlo" if theory.order == "nnlo" else theory.order
+
+    def accuracy(self, theory: TheoryConfig) -> str:
+        order = ("LO", "NLO", "NLO plus the threshold terms of NNLO")[theory.loops]
+        return f"{order}, massless quarks"
+
+
+def _terms(points: pd.DataFrame, slices: Slices, nf: int, theory: TheoryConfig) -> list[Term]:
+    """The numerator and the denominator, for points with one observable and one hadron."""
+
+    def term(beams: tuple[str, ...], weights: Array, channels: Array) -> Term:
+        return Term(slices.rows, beams, slices.q2, nf, 0, weights, channels)
+
+    (values, in_z), on_grid = z_bins(points), Convolutions(GRID)
+    x, z = Side(slices.transverse, on_grid), Side(in_z[slices.rows], Convolutions(Z_GRID, values))
+    isospin = {name: Nucleus.parse(name).isospin for name in set(points.target)}
+    target = np.array([isospin[name] for name in points.target])[slices.rows]
+    beam, hadron = fragmenting(points.hadron.iloc[0])
+    if points.observable.iloc[0] == "A1":
+        pairs = target.mT[:, None] @ _pairs(nf, nf) @ hadron
+        return [
+            term((kind, beam), _semi_inclusive(x, z, nf, theory.loops, kind == "helicity"), pairs)
+            for kind in ("helicity", "unpolarised")
+        ]
+    weights = _semi_inclusive(x, z, nf, theory.loops, False, Side(slices.longitudinal, on_grid))
+    inclusive, channels = _inclusive(slices, nf, theory)
+    return [
+        term(("unpolarised", beam), weights, target.mT[:, None] @ _pairs(nf, 5) @ hadron),
+        term(("unpolarised",), inclusive, channels @ target),
+    ]
+
+
+def _pairs(nf: int, produced: int) -> Array:
+    """The squared charges of (channel, parton struck, parton that fragments).
+
+    MAPFF1.0's multiplicities let a gluon produce all five quarks, also below their thresholds.
+    """
+    charges = CHARGES**2 * light_quarks(nf)
+    made = CHARGES**2 * light_quarks(produced)
+    return np.array([np.diag(charges), np.outer(charges, GLUON), np.outer(GLUON, made)])
+
+
+def _semi_inclusive(
+    x: Side, z: Side, nf: int, loops: int, polarised: bool, x_l: Side | None = None
+) -> Array:
+    """F_T or 2x g1, plus FL given its weights: shape (order, row, channel, x node, z node)."""
+    weights = np.zeros((loops + 1, len(x.delta), 3, GRID.size, Z_GRID.size), np.float32)
+    weights[0, :, 0] = on_nodes([(1, x.delta, z.delta)])
+    if loops >= 1:
+        extra = longitudinal(x_l, z) if x_l else [[], [], []]
+        for channel, products in enumerate(transverse(x, z, polarised)):
+            weights[1, :, channel] = on_nodes(products + extra[channel])
+    if loops >= 2:
+        weights[2, :, 0] = on_nodes(threshold(x, z, nf))
+    return weights
+
+
+def _inclusive(slices: Slices, nf: int, theory: TheoryConfig) -> tuple[Array, Array]:
+    """The weights and the channels of the massless F_T and FL."""
+    f2, fl = (coefficients(name, theory.errata) for name in ("F2", "FL"))
+    weights = f2.massless(slices.transverse, nf)
+    weights += fl.massless(slices.longitudinal - slices.transverse, nf)
+    quarks = light_quarks(nf)
+    total = quarks @ CHARGES**2 / 2
+    return weights[: theory.loops + 1], np.array(
+        [quarks * CHARGES**2, total * quarks, total * GLUON]
+    )

@@ -1,0 +1,64 @@
+"""The Levenberg-Marquardt method, with a damping of its own for each replica."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from pdffit.model.batch import PerReplica
+from pdffit.model.parametrisation import Parametrisation
+
+
+class LevenbergMarquardt(PerReplica):
+    """Minimises |root · u|², where u depends on the weights through x f.
+
+    The damping follows Nielsen's rule, as in Ceres, the solver of arXiv:2204.10331.
+
+    Args:
+        root: Shape (replica, residual, u).
+    """
+
+    per_replica = ("root", "damping", "growth")
+
+    def __init__(self, root: Tensor) -> None:
+        super().__init__()
+        self.root = nn.Buffer(root, persistent=False)
+        self.damping = nn.Buffer(root.new_full((len(root),), 1e-2))
+        self.growth = nn.Buffer(root.new_full((len(root),), 2.0))
+
+    @property
+    def learnt(self) -> dict[str, Tensor]:
+        return self.state_dict()
+
+    def step(self, pdf: Parametrisation, loss: object, terms: Callable[[Tensor], Tensor]) -> None:
+        """Try one step, and take it for the replicas where it lowers the sum of squares."""
+        weights, (residuals, jacobian) = pdf.weights.data, self.linearised(pdf, terms)
+        # (JᵀJ + λ)⁻¹ Jᵀ = Jᵀ (J Jᵀ + λ)⁻¹, and there are fewer residuals than weights.
+        kernel = jacobian @ jacobian.mT
+        damping = self.damping * kernel.diagonal(dim1=1, dim2=2).mean(dim=1)
+        kernel.diagonal(dim1=1, dim2=2).add_(damping.unsqueeze(1))
+        factor = torch.linalg.cholesky_ex(kernel)[0]
+        solved = torch.linalg.solve_triangular(factor, residuals.unsqueeze(2), upper=False)
+        solved = torch.linalg.solve_triangular(factor.mT, solved, upper=True).mT
+        trial = weights - (solved @ jacobian).squeeze(1)
+
+        before = residuals.square().sum(dim=1)
+        after = self._residuals(terms(pdf.shaped(pdf.network(trial, pdf.inputs)))).square().sum(1)
+        gain = (before - after) / (before - damping**2 * solved.square().sum(dim=(1, 2)))
+        taken = (after < before) & (gain > 1e-3)
+        torch.where(taken.unsqueeze(1), trial, weights, out=weights)
+        eased = (1 - (2 * gain - 1) ** 3).clamp(min=1 / 3)
+        self.damping.mul_(eased.where(taken, self.growth)).clamp_(1e-14, 1e8)
+        self.growth.mul_(2).clamp_(max=1e4).masked_fill_(taken, 2)
+
+    def linearised(
+        self, pdf: Parametrisation, terms: Callable[[Tensor], Tensor]
+    ) -> tuple[Tensor, Tensor]:
+        """The residuals, and their Jacobian of shape (replica, residual, weight)."""
+        outputs, pull_back = pdf.network.linearised(pdf.weights.data, pdf.inputs)
+        u = terms(pdf.shaped(outputs.requires_grad_()))
+        (rows,) = torch.func.vmap(lambda row: torch.autograd.grad(u, outputs, row), 1, 1)(self.root)
+        return self._residuals(u.detach()), pull_back(rows)
+
+    def _residuals(self, u: Tensor) -> Tensor:
+        return (u.unsqueeze(1) @ self.root.mT).squeeze(1)

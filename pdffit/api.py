@@ -18,8 +18,9 @@ from pdffit.compose import load_config
 from pdffit.config import one_of
 from pdffit.errors import InputError
 from pdffit.processes.base import Ratio
-from pdffit.processes.fonll import BEAMS, PROTON_SHARE, StructureFunction
+from pdffit.processes.fonll import BEAMS, StructureFunction
 from pdffit.qcd.grid import GRID, Array
+from pdffit.qcd.nuclei import LETTERS, Nucleus
 from pdffit.results.pdf import PDF
 from pdffit.results.run import Closure, Fit, Run, Search
 from pdffit.results.run import load as load
@@ -88,13 +89,17 @@ def reweight(source: Set, **settings: Any) -> PDF:
 def structure_function(
     name: str, pdf: Set, x: ArrayLike, q2: ArrayLike, target: str = "p", **theory: Any
 ) -> Array:
-    """g1, g2, F1 or F2 of a set on p, n or d, with the keys of `theory`, such as order="nlo".
+    """g1, g2, F1, F2 or FL for photon exchange, with the keys of `theory`, such as order="nlo".
+
+    The set is that of the proton in the target: p, n, d or, if unpolarised, such as Fe56.
 
     Returns:
         Shape (member, point), from member 0.
     """
-    one_of("name", name, BEAMS)
-    one_of("target", target, PROTON_SHARE)
+    one_of("name", name, [function for function in BEAMS if function != "xF3"])
+    if BEAMS[name] == "helicity":
+        one_of("target", target, LETTERS)
+    target = Nucleus.parse(target).name
     x, q2 = (np.ravel(values) for values in np.broadcast_arrays(x, q2))
     if not np.all((x >= GRID.x_min) & (x < 1) & (q2 >= 0.5) & (q2 <= 1e10)):
         raise InputError(f"x must be from {GRID.x_min:g} to below 1, and q2 from 0.5 to 1e10 GeV².")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pdffit.errors import InputError
 
@@ -59,10 +59,12 @@ class DataConfig:
     q2_min: float
     w2_min: float
     t0: str
+    drop_errors: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         words("data.sets", self.sets)
         words("data.exclude", self.exclude)
+        words("data.drop_errors", self.drop_errors)
         within("data.q2_min", self.q2_min, 0.5)
         within("data.w2_min", self.w2_min, 0)
 
@@ -78,6 +80,7 @@ class TheoryConfig:
     target_mass: float
     unpolarised: str
     errata: bool
+    damping: float = 0.0
 
     def __post_init__(self) -> None:
         one_of("theory.order", self.order, ORDERS)
@@ -87,6 +90,7 @@ class TheoryConfig:
         within("theory.q0", self.q0, 0.5, 100)
         one_of("theory.solution", self.solution, ("truncated", "exact"))
         within("theory.target_mass", self.target_mass, 0, 2)
+        within("theory.damping", self.damping, 0, 10)
 
     @property
     def loops(self) -> int:

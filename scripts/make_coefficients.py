@@ -1,4 +1,4 @@
-"""Tabulate yadism's coefficient functions of g1, F2 and FL, for photon exchange.
+"""Tabulate yadism's coefficient functions for photon, Z and W exchange.
 
 Writes data/coefficients_*.npz, laid out as pdffit/processes/coefficients.py describes, in a few
 minutes. `make tables` runs it beside yadism.
@@ -22,12 +22,13 @@ LOGIT = np.linspace(-16, 22, 191)
 Z = expit(LOGIT)
 LOG_RATIO = np.linspace(np.log(0.01), np.log(1499), 49)  # LeProHQ's g1 ends at Q²/m² = 1500
 CHANNELS = ("NonSinglet", "Singlet", "Gluon")
+W_CHANNELS = ("NonSingletEven", "Singlet", "Gluon", "NonSingletOdd")
 CF_TR = 2 / 3
 
 
-def channel(piece: str, function: str, name: str, ratio: float = 1.0, nf: int = 3):
+def channel(piece: str, function: str, name: str, ratio: float = 1.0, nf: int = 3, current="nc"):
     """One of yadism's partonic channels, for m = 1."""
-    module = import_module(f"yadism.coefficient_functions.{piece}.{function.lower()}_nc")
+    module = import_module(f"yadism.coefficient_functions.{piece}.{function.lower()}_{current}")
     mass = {} if piece == "light" else {"m2hq": 1.0}
     return getattr(module, name)(SimpleNamespace(Q2=ratio, x=1e-9), nf, **mass)
 
@@ -42,9 +43,10 @@ def sample(coefficient) -> np.ndarray:
     return values * [Z, 1 - Z, np.ones_like(Z)]
 
 
-def massless(function: str, nf: int) -> np.ndarray:
-    values = np.stack([sample(channel("light", function, name, nf=nf)) for name in CHANNELS], 1)
-    values[:, 1:] /= nf
+def massless(function: str, nf: int, current: str = "nc") -> np.ndarray:
+    names = CHANNELS if current == "nc" else W_CHANNELS
+    values = np.stack([sample(channel("light", function, n, 1.0, nf, current)) for n in names], 1)
+    values[:, 1:3] /= nf
     return values
 
 
@@ -60,11 +62,12 @@ def asymptotic(function: str) -> np.ndarray:
     return np.tensordot(np.linalg.inv(np.vander(logs, increasing=True)), values, 1)
 
 
-def massive(function: str, ratio: float) -> np.ndarray:
+def massive(function: str, ratio: float, coupling: str = "VV") -> np.ndarray:
     values = np.zeros((2, 3, len(Z)))
     z = Z * ratio / (ratio + 4)
     eta = ratio / 4 * (1 / z - 1) - 1
-    for order, (k, name) in product((1, 2), enumerate(("NonSinglet", "SingletVV", "GluonVV"))):
+    names = ("NonSinglet", f"Singlet{coupling}", f"Gluon{coupling}")
+    for order, (k, name) in product((1, 2), enumerate(names)):
         if parts := channel("heavy", function, name, ratio)[order]():
             # Far above threshold the non-singlet is lost in rounding, and negligible.
             usable = (eta < 1e6) | (k > 0)
@@ -97,11 +100,41 @@ def g1_errata(table: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     return {"massless_erratum": light, "asymptotic_erratum": limit}
 
 
+def single_quark(piece: str, function: str, names: tuple[str, str], ratio: float) -> np.ndarray:
+    """W exchange that makes one heavy quark, at order a alone, where there is no pure singlet."""
+    quark, gluon = (sample(channel(piece, function, n, ratio, current="cc"))[:1] for n in names)
+    return np.stack([quark, np.zeros_like(quark), gluon], 1)
+
+
+def w_table(function: str) -> dict[str, np.ndarray]:
+    at_0, at_1 = (single_quark("asy", function, ("AsyQuark", "AsyGluon"), r) for r in (1, np.e))
+    heavy = [single_quark("heavy", function, ("NonSinglet", "Gluon"), r) for r in np.exp(LOG_RATIO)]
+    return {
+        "massless": np.array([massless(function, nf, "cc") for nf in (3, 4, 5)]),
+        "asymptotic": np.array([at_0, at_1 - at_0]),
+        "massive": np.array(heavy, np.float32),
+    }
+
+
+def z_table(function: str) -> dict[str, np.ndarray]:
+    excess = [massive(function, r, "AA") - massive(function, r) for r in np.exp(LOG_RATIO)]
+    return {"axial": np.array(excess, np.float32)[:, :, 1:]}
+
+
+def save(name: str, table: dict[str, np.ndarray]) -> None:
+    assert all(np.isfinite(values).all() for values in table.values())
+    np.savez_compressed(
+        DATA / f"coefficients_{name}.npz", logit=LOGIT, log_ratio=LOG_RATIO, **table
+    )
+
+
 def main() -> None:
+    for name, function in {"W_F2": "F2", "W_FL": "FL", "W_xF3": "F3"}.items():
+        save(name, w_table(function))
+    for function in ("F2", "FL"):
+        save(f"Z_{function}", z_table(function))
     for function, projection in {"g1": "x2g1", "F2": "F2", "FL": "FL"}.items():
         table = {
-            "logit": LOGIT,
-            "log_ratio": LOG_RATIO,
             "massless": np.array([massless(function, nf) for nf in (3, 4, 5)]),
             "asymptotic": asymptotic(function),
             "massive": np.array([massive(function, r) for r in np.exp(LOG_RATIO)], np.float32),
@@ -111,8 +144,7 @@ def main() -> None:
         }
         if function == "g1":
             table |= g1_errata(table)
-        assert all(np.isfinite(values).all() for values in table.values())
-        np.savez_compressed(DATA / f"coefficients_{function}.npz", **table)
+        save(function, table)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,8 @@ class Process(ABC):
     """The columns that a user's file may leave out."""
     choices: Mapping[str, tuple[str, ...]] = {}
     """The columns that hold words, and which."""
+    texts: tuple[str, ...] = ()
+    """The columns that hold other text, which `checked` reads."""
     abscissa = "point"
     """The column to plot the data against."""
 

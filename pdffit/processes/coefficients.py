@@ -9,6 +9,11 @@ channels: non-singlet, pure singlet and gluon, the last two per flavour that the
     virtual     (ln(Q²/m²),), the massive non-singlet's δ(1 - z)
 
 The parts are z × regular, (1 - z) × plus distribution, and the local term at z = x.
+
+data/coefficients_Z_*.npz has what an axial coupling adds to the massive pure singlet and gluon.
+For W exchange, data/coefficients_W_*.npz has a fourth massless channel: the first acts on q + q̄,
+and the fourth on q - q̄. Its massive functions have parts too, and they and their limit end at
+order a.
 """
 
 from functools import cache, cached_property
@@ -23,7 +28,7 @@ from pdffit.shipped import load_table
 
 
 class Coefficients:
-    """The coefficient functions of 2x g1, F2 or FL.
+    """The coefficient functions of 2x g1, F2 or FL, for a neutral current.
 
     Each method takes weights on the structure function's nodes, shape (row, node), and returns
     weights on x f, shape (order from a⁰ to a², row, channel, node).
@@ -31,7 +36,7 @@ class Coefficients:
 
     def __init__(self, function: str, errata: bool) -> None:
         self.table = load_table(f"coefficients_{function}", errata)
-        self.has_born_term = function != "FL"
+        self.has_born_term = not function.endswith("FL")
         self.largest_ratio = float(np.exp(self.table["log_ratio"][-1]))
         self._massive: dict[int, Array] = {}
 
@@ -43,13 +48,13 @@ class Coefficients:
     def asymptotic(self, rows: Array, ratio: Array) -> Array:
         """The limit of the massive functions at large ratio = Q²/m²."""
         logs = np.log(ratio)[:, None]
-        return np.sum([_apply(rows * logs**k, self._asymptotic[k]) for k in range(3)], axis=0)
+        return np.sum([_apply(rows * logs**k, m) for k, m in enumerate(self._asymptotic)], axis=0)
 
     def massive(self, rows: Array, ratio: Array) -> Array:
         """What a heavy quark adds, at ratio = Q²/m². It has decoupled below the table's range."""
         nodes, logs = self.table["log_ratio"], np.log(ratio)
         shares = lagrange(nodes, logs, 3) * (logs >= nodes[0])[:, None]
-        weights = np.zeros((3, len(rows), 3, GRID.size))
+        weights = np.zeros((3, len(rows), self.table["massive"].shape[2], GRID.size))
         for k in np.flatnonzero(shares.any(axis=0)):
             near = shares[:, k] != 0
             weights[:, near] += _apply(rows[near] * shares[near, k, None], self._massive_at(int(k)))
@@ -89,9 +94,60 @@ class Coefficients:
         return lambda z: spline(np.clip(logit(z), nodes[0], nodes[-1]))
 
 
+class AxialCoefficients(Coefficients):
+    """Those of F2 or FL for Z exchange, with two more channels: axial minus vector."""
+
+    def __init__(self, function: str, errata: bool) -> None:
+        super().__init__(function, errata)
+        axial = load_table(f"coefficients_Z_{function}")["axial"]
+        self.table["massive"] = np.concatenate([self.table["massive"], axial], axis=2)
+
+    def asymptotic(self, rows: Array, ratio: Array) -> Array:
+        return np.pad(super().asymptotic(rows, ratio), [(0, 0), (0, 0), (0, 2), (0, 0)])
+
+
+class ChargedCoefficients(Coefficients):
+    """Those of F2, FL or xF3 for W exchange, which makes a heavy quark from a light one.
+
+    The massive functions are those of Glück, Kretzer and Reya, hep-ph/9603304.
+    """
+
+    def __init__(self, function: str, errata: bool) -> None:
+        super().__init__(f"W_{function}", errata)
+        self.function = function
+
+    def massless(self, rows: Array, nf: int) -> Array:
+        weights = super().massless(rows, nf)
+        weights[0, :, 3] = weights[0, :, 0]
+        return weights
+
+    def asymptotic(self, rows: Array, ratio: Array) -> Array:
+        weights = super().asymptotic(rows, ratio)
+        weights[0, :, 0] = self.has_born_term * rows
+        return weights
+
+    def massive(self, rows: Array, ratio: Array) -> Array:
+        """The struck parton has the fraction x/λ, with λ = Q²/(Q² + m²)."""
+        lam = (ratio / (1 + ratio))[:, None]
+        rescaled = np.einsum("ri,rij->rj", rows, GRID.at(GRID.x / lam))
+        weights = super().massive(rescaled, ratio)
+        weights[0, :, 0] = {"F2": 1, "FL": 1 - lam, "xF3": lam}[self.function] * rescaled
+        return weights
+
+    def _massive_at(self, k: int) -> Array:
+        return self._single_quark[k]
+
+    @cached_property
+    def _single_quark(self) -> Array:
+        return self._distributions(self.table["massive"])
+
+
 def _apply(rows: Array, matrices: Array) -> Array:
-    """Rows times the matrices of orders a and a², after an empty order a⁰."""
-    return np.pad((rows @ matrices).swapaxes(1, 2), [(1, 0), (0, 0), (0, 0), (0, 0)])
+    """Rows times the matrices from order a on, among empty orders from a⁰ to a²."""
+    orders = (1, 2 - len(matrices))
+    return np.pad((rows @ matrices).swapaxes(1, 2), [orders, (0, 0), (0, 0), (0, 0)])
 
 
 coefficients = cache(Coefficients)
+axial_coefficients = cache(AxialCoefficients)
+charged_coefficients = cache(ChargedCoefficients)

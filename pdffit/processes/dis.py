@@ -1,43 +1,36 @@
-"""Observables of inclusive deep-inelastic scattering by photon exchange."""
-
-from collections.abc import Callable, Mapping
+"""Inclusive deep-inelastic scattering, polarised or not."""
 
 import pandas as pd
 
 from pdffit.config import DataConfig, TheoryConfig
+from pdffit.errors import InputError
 from pdffit.formats.sheet import refuse
 from pdffit.processes.base import Process, Ratio
-from pdffit.processes.fonll import PROTON_SHARE, StructureFunction
+from pdffit.processes.currents import Charged, Current, Neutral
+from pdffit.processes.fonll import StructureFunction
+from pdffit.processes.observables import CURRENTS, OBSERVABLES, POLARISED, Scattering
 from pdffit.qcd.grid import GRID, Array
+from pdffit.qcd.nuclei import LETTERS, RULE, Nucleus
 
-Sum = Mapping[str, Array | float]
-"""The coefficient of each structure function."""
-
-
-def lepton_asymmetry(x: Array, y: Array, gamma2: Array) -> tuple[Sum, Sum]:
-    """A_LL, the asymmetry of the cross section in the lepton's and the target's helicities."""
-    polarised = {"g1": x * y * (2 - y - gamma2 * y**2 / 2), "g2": -x * y**2 * gamma2}
-    return polarised, {"F1": x * y**2, "F2": 1 - y - gamma2 * y**2 / 4}
-
-
-# From x, y and γ² = 4 M² x²/Q² to the numerator and the denominator. A "c" marks the part in
-# which the photon strikes charm.
-OBSERVABLES: dict[str, Callable[[Array, Array, Array], tuple[Sum, Sum]]] = {
-    "g1": lambda *_: ({"g1": 1}, {}),
-    "g1/F1": lambda *_: ({"g1": 1}, {"F1": 1}),
-    "A1": lambda x, y, gamma2: ({"g1": 1, "g2": -gamma2}, {"F1": 1}),
-    "A_LL": lepton_asymmetry,
-    "g1c/F1c": lambda *_: ({"g1": 1}, {"F1": 1}),
-    "F1": lambda *_: ({"F1": 1}, {}),
-    "F2": lambda *_: ({"F2": 1}, {}),
-    "F2c": lambda *_: ({"F2": 1}, {}),
+LEPTONS = {
+    "e-": (1, -1),
+    "e+": (-1, 1),
+    "mu-": (1, -1),
+    "mu+": (-1, 1),
+    "nu": (1, 1),
+    "nubar": (-1, -1),
 }
+"""The lepton number, and the charge of the W that it emits."""
+NEUTRINOS = ("nu", "nubar")
 
 
 class Dis(Process):
-    columns = ("observable", "target", "x", "Q2", "y")
-    optional = ("y", "sqrt_s")
-    choices = {"observable": tuple(OBSERVABLES), "target": tuple(PROTON_SHARE)}  # noqa: RUF012
+    """A point with a `denominator` is a ratio: on `target`, over the same on that target."""
+
+    columns = ("observable", "target", "denominator", "lepton", "current", "x", "Q2", "y", "k_nnlo")
+    optional = ("denominator", "lepton", "current", "y", "sqrt_s", "k_nnlo")
+    choices = {"observable": tuple(OBSERVABLES), "lepton": tuple(LEPTONS), "current": CURRENTS}  # noqa: RUF012
+    texts = ("target", "denominator")
     abscissa = "x"
 
     def checked(self, points: pd.DataFrame) -> pd.DataFrame:
@@ -49,25 +42,44 @@ class Dis(Process):
             "Q2",
             "it must be above 0 and at most 1e10 GeV²",
         )
-        points = points.assign(y=points.y.fillna(points.Q2 / (points.x * points.sqrt_s**2)))
-        unusable = (points.observable == "A_LL") & ~points.y.between(0, 1, inclusive="right")
-        refuse(points, unusable, "y", "A_LL needs a y between 0 and 1, or a sqrt_s that gives one")
+        refuse(points, points.k_nnlo < 0, "k_nnlo", "it cannot be negative")
+        points = points.assign(
+            y=points.y.fillna(points.Q2 / (points.x * points.sqrt_s**2)),
+            **{column: _nuclei(points, column, column in self.optional) for column in self.texts},
+        )
+        for name, part in _with_currents(points).groupby("observable", sort=False):
+            _check_observable(name, part)
         return points
 
     def passes(self, points: pd.DataFrame, cuts: DataConfig) -> Array:
+        """NNPDF's K-factors are zero where they were never computed."""
         w2 = points.Q2 * (1 - points.x) / points.x
-        return (points.Q2.gt(cuts.q2_min) & w2.gt(cuts.w2_min)).to_numpy()
+        known = points.get("k_nnlo", 1) != 0
+        return (points.Q2.gt(cuts.q2_min) & w2.gt(cuts.w2_min) & known).to_numpy()
 
     def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
-        ratio = Ratio([], [])
-        for name, rows in points.groupby("observable").indices.items():
-            part = points.iloc[rows]
-            x, q2, y = part.reindex(columns=["x", "Q2", "y"]).to_numpy(float).T
-            sums = OBSERVABLES[name](x, y, 4 * theory.target_mass**2 * x**2 / q2)
-            for side, coefficients in zip((ratio.numerator, ratio.denominator), sums, strict=True):
-                if coefficients:
-                    function = StructureFunction(coefficients, part, theory, name.endswith("c"))
-                    side += [term.at(rows) for term in function.fonll()]
+        points, ratio = _with_currents(points.reindex(columns=self.columns)), Ratio([], [])
+        points = points.assign(divided=points.denominator.notna())
+        alike = points.groupby(["observable", "current", "lepton", "divided"]).indices
+        for (name, boson, lepton, divided), rows in alike.items():
+            part, observable = points.iloc[rows], OBSERVABLES[name]
+            number, charge = LEPTONS.get(lepton, (0, 0))
+            current: Current = Neutral(boson == "NC", tag=observable.tag)
+            if boson == "CC":
+                current = Charged(charge, tag=observable.tag)
+            x, q2, y = part[["x", "Q2", "y"]].to_numpy(float).T
+            gamma2 = 4 * theory.target_mass**2 * x**2 / q2
+            above, below = observable.sums(Scattering(x, q2, y, gamma2, number, boson == "CC"))
+            k = part.k_nnlo.astype(float).fillna(1).to_numpy() if theory.order == "nnlo" else 1
+            sides = [({f: k * factor for f, factor in above.items()}, part), (below, part)]
+            if divided:
+                sides[1] = above, part.assign(target=part.denominator)
+            for terms, (factors, on) in zip(
+                (ratio.numerator, ratio.denominator), sides, strict=True
+            ):
+                if factors:
+                    function = StructureFunction(factors, on, theory, current)
+                    terms += [term.at(rows) for term in function.fonll()]
         return ratio
 
     def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
@@ -77,6 +89,49 @@ class Dis(Process):
         return theory.order
 
     def accuracy(self, theory: TheoryConfig) -> str:
-        scheme = ("massless quarks", "FONLL-A", "FONLL-C")[theory.loops]
+        damped = "damped " if theory.damping else ""
+        scheme = (
+            "massless quarks except with a W",
+            f"{damped}FONLL-A",
+            f"{damped}FONLL-C (a W's mass effects at NLO)",
+        )[theory.loops]
         corrections = "with" if theory.target_mass else "without"
         return f"{theory.order.upper()}, {scheme}, {corrections} target-mass corrections"
+
+
+def _with_currents(points: pd.DataFrame) -> pd.DataFrame:
+    """With each row's lepton as a word, perhaps empty, and its current."""
+    usual = points.observable.map({name: o.currents[0] for name, o in OBSERVABLES.items()})
+    usual = usual.mask(points.lepton.isin(NEUTRINOS), "CC")
+    return points.assign(
+        lepton=points.lepton.astype(object).fillna(""),
+        current=usual.mask(points.current.notna(), points.current.astype(object)),
+    )
+
+
+def _nuclei(points: pd.DataFrame, column: str, optional: bool) -> pd.Series:
+    """A column of targets, by their usual names."""
+    cells, names = points[column].astype(object).fillna(""), {}
+    for cell in cells.unique():
+        try:
+            names[cell] = None if optional and cell == "" else Nucleus.parse(cell).name
+        except InputError:
+            refuse(points, cells == cell, column, f"it must be {RULE}")
+    return cells.map(names)
+
+
+def _check_observable(name: str, points: pd.DataFrame) -> None:
+    observable, charged = OBSERVABLES[name], points.current == "CC"
+    if observable.needs_y:
+        rule = f"{name} needs a y between 0 and 1, or a sqrt_s that gives one"
+        refuse(points, ~points.y.between(0, 1, inclusive="right"), "y", rule)
+    rule = f"{name} needs {' or '.join(observable.currents)}"
+    refuse(points, ~points.current.isin(observable.currents), "current", rule)
+    refuse(points, points.lepton.isin(NEUTRINOS) & ~charged, "current", "a neutrino needs CC")
+    rule = f"a charged current needs one of {', '.join(LEPTONS)}"
+    refuse(points, charged & (points.lepton == ""), "lepton", rule)
+    if name in POLARISED:
+        rule = f"for {name} it must be one of {', '.join(LETTERS)}"
+        refuse(points, ~points.target.isin(list(LETTERS)), "target", rule)
+        rule = f"{name} cannot be a ratio between targets"
+        refuse(points, points.denominator.notna(), "denominator", rule)

@@ -1,7 +1,7 @@
-"""Structure functions in FONLL, for photon exchange on a proton, a neutron or a deuteron."""
+"""Structure functions in FONLL, for any current and any target."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,88 +9,111 @@ import pandas as pd
 
 from pdffit.config import TheoryConfig
 from pdffit.processes.base import Term, active_flavours
-from pdffit.processes.coefficients import Coefficients, coefficients
+from pdffit.processes.coefficients import coefficients
+from pdffit.processes.currents import Charged, Current, Neutral
 from pdffit.processes.target_mass import target_mass
-from pdffit.qcd.flavours import CHARGES, ISOSPIN_PARTNER, PIDS, light_quarks
-from pdffit.qcd.grid import Array
+from pdffit.qcd.flavours import light_quarks
+from pdffit.qcd.grid import GRID, Array
+from pdffit.qcd.nuclei import Nucleus
 
-BEAMS = {"g1": "helicity", "g2": "helicity", "F1": "unpolarised", "F2": "unpolarised"}
-PROTON_SHARE = {"p": 1.0, "n": 0.0, "d": 0.5}
+BEAMS = {
+    **dict.fromkeys(("g1", "g2"), "helicity"),
+    **dict.fromkeys(("F1", "F2", "FL", "xF3"), "unpolarised"),
+}
+PHOTON = Neutral()
 
 
 @dataclass(frozen=True, eq=False)
 class StructureFunction:
-    """A sum of g1 and g2, or of F1 and F2, per nucleon. Each piece is for some rows of the points.
+    """A sum of polarised or of unpolarised structure functions, per nucleon.
 
     Attributes:
         factors: Of each structure function in the sum.
-        charm: Whether to keep only the part in which the photon strikes charm.
     """
 
     factors: Mapping[str, Array | float]
     points: pd.DataFrame
     theory: TheoryConfig
-    charm: bool = False
+    current: Current = PHOTON
 
     def fonll(self) -> list[Term]:
-        """Massless + massive - asymptotic (arXiv:1001.2312), undamped above each threshold.
+        """Massive + D (massless - asymptotic), for each heavy quark (arXiv:1001.2312).
 
         Every piece has distributions with its own number of flavours (arXiv:2408.07383).
         """
-        rows, active = np.arange(len(self.points)), active_flavours(self._q2, self.theory)
-        terms = [self.massless(rows[active == nf], nf) for nf in (3, 4, 5)]
-        for heavy in (4, 5) if self.theory.loops else ():
-            # Beyond the tables, the massive and asymptotic pieces cancel.
-            matters = self._ratio(heavy) < coefficients("F2", self.theory.errata).largest_ratio
-            light = np.minimum(active, heavy - 1)
-            terms += [self.massive(rows[matters & (light == nf)], nf, heavy) for nf in (3, 4)]
-            counted_twice = self.asymptotic(rows[matters & (active >= heavy)], heavy - 1, heavy)
-            terms.append(replace(counted_twice, weights=-counted_twice.weights))
-        return [term for term in terms if len(term.rows)]
+        terms: list[Term] = []
+        for nf in (3, 4, 5):
+            orders, size = self.theory.loops + 1, len(self.points)
+            weights, used = np.zeros((orders, size, 2 * nf + 1, GRID.size)), np.zeros(size, bool)
+            for piece, heavy, share in self._shares(nf):
+                if len(rows := np.flatnonzero(share)):
+                    values = self.piece(piece, rows, nf, heavy)[:orders]
+                    weights[:, rows] += share[rows, None, None] * values
+                    used[rows] = True
+            terms += self._on_targets(weights, used, nf)
+        return terms
 
-    def massless(self, rows: Array, nf: int) -> Term:
-        struck = (PIDS > 0) * light_quarks(nf)
-        return self._term(rows, nf, struck, lambda c, weights: c.massless(weights, nf))
+    def piece(self, piece: str, rows: Array, nf: int, heavy: int = 0) -> Array:
+        """The "massless" part, or what a heavy quark adds: "massive", or its "asymptotic" limit.
 
-    def massive(self, rows: Array, nf: int, heavy: int) -> Term:
-        ratio = self._ratio(heavy)[rows]
-        return self._term(
-            rows, nf, np.equal(PIDS, heavy), lambda c, weights: c.massive(weights, ratio)
-        )
+        Returns:
+            Weights on the average nucleon's x f, shape (order to a², row, active parton, node).
+        """
+        total, q2 = np.zeros((3, len(rows), 2 * nf + 1, GRID.size)), self._q2[rows]
+        for function, maps in self._maps.items():
+            table = self.current.coefficients(function, self.theory.errata)
+            if piece == "massless":
+                weights = table.massless(maps[rows], nf)
+                channels = self.current.massless(function, q2, nf)
+            else:
+                weights = getattr(table, piece)(maps[rows], self._ratio(heavy)[rows])
+                channels = self.current.massive(function, q2, nf, heavy)
+            inclusive = not (self._charged or self.current.tag)
+            if piece == "asymptotic" and inclusive and not self.theory.errata:
+                channels[:, 0] *= light_quarks(nf - 1)  # yadism leaves out the last light flavour
+            total += channels[..., : 2 * nf + 1].swapaxes(1, 2) @ weights
+        return total
 
-    def asymptotic(self, rows: Array, nf: int, heavy: int) -> Term:
-        ratio = self._ratio(heavy)[rows]
-        term = self._term(
-            rows, nf, np.equal(PIDS, heavy), lambda c, weights: c.asymptotic(weights, ratio)
-        )
-        if not self.theory.errata:  # yadism's non-singlet leaves out the last light flavour
-            term.channels[:, 0] *= light_quarks(nf - 1)
-        return term
+    def _shares(self, nf: int) -> Iterator[tuple[str, int, Array]]:
+        """The pieces with nf light flavours, their heavy quark, and their factor in each row."""
+        yield "massless", 0, self._resummed(nf) - self._resummed(nf + 1)
+        if self._has_masses:
+            active = active_flavours(self._q2, self.theory)
+            for heavy in range(nf + 1, 6):
+                yield "massive", heavy, self._matters(heavy) * (np.minimum(active, heavy - 1) == nf)
+            if nf < 5:
+                yield "asymptotic", nf + 1, self._matters(nf + 1) * -self._resummed(nf + 1)
 
-    def _term(
-        self, rows: Array, nf: int, struck: Array, piece: Callable[[Coefficients, Array], Array]
-    ) -> Term:
-        """`struck` marks the quarks that the photon meets in the singlet and gluon channels."""
-        weights = np.sum(
-            [
-                piece(coefficients(f, self.theory.errata), maps[rows])
-                for f, maps in self._maps.items()
-            ],
-            axis=0,
-        )
-        charges = CHARGES**2 * (abs(PIDS) == 4 if self.charm else 1)
-        quarks, charge = light_quarks(nf), struck @ charges
-        proton = np.array([quarks * charges, quarks * charge, (PIDS == 21) * charge])
-        share = self.points.target.map(PROTON_SHARE).to_numpy(float)[rows, None, None]
-        return Term(
-            rows=rows,
-            beams=(BEAMS[next(iter(self.factors))],),
-            q2=self._q2[rows],
-            nf=nf,
-            power=0,
-            weights=weights[: self.theory.loops + 1],
-            channels=share * proton + (1 - share) * proton[:, ISOSPIN_PARTNER],
-        )
+    def _resummed(self, nf: int) -> Array:
+        """How far nf flavours are massless: the product of D = θ(Q² - m²) (1 - m²/Q²)^damping."""
+        share = 1.0 * (active_flavours(self._q2, self.theory) >= nf)
+        for heavy in range(4, min(nf, 5) + 1) if self._has_masses else ():
+            share *= abs(1 - self._matters(heavy) / self._ratio(heavy)) ** self.theory.damping
+        return share
+
+    def _matters(self, heavy: int) -> Array:
+        """Beyond the tables, the massive and asymptotic pieces cancel."""
+        return self._ratio(heavy) < coefficients("F2", self.theory.errata).largest_ratio
+
+    def _on_targets(self, weights: Array, used: Array, nf: int) -> Iterator[Term]:
+        """A term for each beam, whose channels make the average nucleon from the bound proton."""
+        which, names = self.points.target.factorize()
+        nuclei = [Nucleus.parse(name) for name in names]
+        kind = BEAMS[next(iter(self.factors))]
+        beams = np.array([kind if kind == "helicity" else n.beam for n in nuclei])[which]
+        isospin = np.array([nucleus.isospin[: 2 * nf + 1] for nucleus in nuclei])
+        for beam in np.unique(beams[used]).tolist():
+            rows = np.flatnonzero(used & (beams == beam))
+            yield Term(rows, (beam,), self._q2[rows], nf, 0, weights[:, rows], isospin[which[rows]])
+
+    @property
+    def _charged(self) -> bool:
+        return isinstance(self.current, Charged)
+
+    @property
+    def _has_masses(self) -> bool:
+        """A neutral current makes heavy quarks from order a on, a W at Born level."""
+        return self._charged or self.theory.loops > 0
 
     @cached_property
     def _q2(self) -> Array:
@@ -98,7 +121,7 @@ class StructureFunction:
 
     @cached_property
     def _maps(self) -> dict[str, Array]:
-        """The sum, as weights on the nodes of 2x g1, F2 and FL."""
+        """The sum, as weights on the nodes of 2x g1, F2, FL and xF3."""
         x, maps = self.points.x.to_numpy(float), dict[str, Array]()
         for name, factor in self.factors.items():
             for function, weights in target_mass(

@@ -1,6 +1,6 @@
 """Target-mass corrections, as linear maps on the massless-target structure functions.
 
-F1 and F2 follow Schienbein et al., arXiv:0709.1775, and g1 Appendix B of arXiv:2401.10127.
+g1 follows Appendix B of arXiv:2401.10127, and the others Schienbein et al., arXiv:0709.1775.
 """
 
 from functools import cache
@@ -12,7 +12,7 @@ from pdffit.qcd.grid import GRID, Array
 
 
 def target_mass(name: str, x: Array, q2: Array, mass: float) -> dict[str, Array]:
-    """g1, g2, F1 or F2 at (x, Q²), as weights (row, node) on the uncorrected 2x g1, F2 and FL."""
+    """A structure function, as weights (row, node) on the uncorrected 2x g1, F2, FL and xF3."""
     x, mu = x[:, None], mass**2 / q2[:, None]
     r = np.sqrt(1 + 4 * x**2 * mu)
     xi = 2 * x / (1 + r)
@@ -29,6 +29,11 @@ def target_mass(name: str, x: Array, q2: Array, mass: float) -> dict[str, Array]
     if name == "F2":
         leading = x**2 / (xi**2 * r**3) * at
         return {"F2": leading + 6 * mu * x**3 / r**4 * h2 + 12 * mu**2 * x**4 / r**5 * linear}
+    if name == "xF3":
+        return {"xF3": x**2 / (xi**2 * r**2) * at + 2 * mu * x**3 / r**3 * h2}
+    if name == "FL":
+        from_f2 = 4 * mu * x**3 / r**2 * h2 + 8 * mu**2 * x**4 / r**3 * linear
+        return {"F2": from_f2, "FL": x**2 / (xi**2 * r) * at}
     leading = x / (2 * xi**2 * r) * at
     return {
         "F2": leading + mu * x**2 / r**2 * h2 + 2 * mu**2 * x**3 / r**3 * linear,

@@ -7,12 +7,11 @@ import pandas as pd
 
 from pdffit.formats.sheet import refuse
 from pdffit.processes.born import BornAsymmetry, Events
+from pdffit.processes.currents import CKM, MW
 from pdffit.qcd.flavours import CONJUGATE, PARTONS
 from pdffit.qcd.grid import Array, gauss
 
-# The mass, in GeV, and the CKM matrix are those of NNPDF's theory cards; the width is the PDG's.
-MASS, WIDTH = 80.398, 2.085
-CKM = {"u": {"d": 0.97428, "s": 0.2253, "b": 0.00347}, "c": {"d": 0.2252, "s": 0.97345, "b": 0.041}}
+MASS, WIDTH = MW, 2.085  # GeV; the width is the PDG's
 
 
 class W(BornAsymmetry):

@@ -78,8 +78,11 @@ def with_theory(frame: pd.DataFrame, path: Path) -> tuple[str, pd.DataFrame]:
     frame = frame.reindex(columns=list(dict.fromkeys([WHERE, *process.columns, *process.optional])))
     for column in frame.columns[1:]:
         if column in process.choices:
-            frame[column] = _chosen(frame, column, process.choices[column])
-        else:
+            given = frame[column].astype(object).fillna("").ne("") | (
+                column not in process.optional
+            )
+            frame[column] = _chosen(frame[given], column, process.choices[column])
+        elif column not in process.texts:
             frame[column] = numbers(frame, column, np.nan if column in process.optional else None)
     return name, process.checked(frame)
 

@@ -9,11 +9,12 @@ from scipy.integrate import quad, quad_vec
 from pdffit.compose import load_config
 from pdffit.processes import PROCESSES
 from pdffit.processes.coefficients import coefficients
-from pdffit.processes.dis import lepton_asymmetry
 from pdffit.processes.fonll import BEAMS, StructureFunction
+from pdffit.processes.observables import Scattering, lepton_asymmetry
 from pdffit.processes.target_mass import target_mass
 from pdffit.qcd.coupling import Coupling, reexpansion
 from pdffit.qcd.grid import GRID, log_gauss
+from pdffit.qcd.nuclei import Nucleus
 from pdffit.theory.beams import Beam, Scales, evolution
 from pdffit.theory.fk import fk_tables, predict
 from tests.peers import STORED, toy_with_heavy_quarks
@@ -43,11 +44,12 @@ def test_pieces_against_yadism(key, rows):
     name, piece, nf = key
     function = StructureFunction({name: 1}, rows, replace(THEORY, errata=False, target_mass=0))
     every = np.arange(len(rows))
-    terms = [function.massless(every, nf)]
+    weights = function.piece("massless", every, nf)
     if piece != "massless":
-        terms.append(getattr(function, piece)(every, nf, nf + 1))
+        weights += function.piece(piece, every, nf, nf + 1)
     xf = toy_with_heavy_quarks(BEAMS[name], GRID.x, nf)
-    series = sum(np.einsum("krci,rcp,pi->kr", term.weights, term.channels, xf) for term in terms)
+    nucleons = np.array([Nucleus.parse(target).isospin @ xf for target in rows.target])
+    series = np.einsum("krpi,rpi->kr", weights, nucleons[:, : 2 * nf + 1])
     powers = Coupling(2, 0.118, (1.51, 4.92))(rows.Q2.to_numpy(), nf) ** np.arange(3)[:, None]
     ours, theirs = (
         np.cumsum(powers * s, axis=0) for s in (series, rows[["a0", "a1", "a2"]].to_numpy().T)
@@ -215,9 +217,8 @@ def test_lepton_asymmetry_is_the_depolarised_photon_asymmetries():
     """A_LL = D (A1 + η A2), in the form that the experiments use."""
     x, y, gamma2 = 0.3, 0.7, 0.2
     f = {"g1": 0.2, "g2": -0.07, "F1": 0.5, "F2": 0.33}
-    above, below = (
-        sum(c * f[name] for name, c in side.items()) for side in lepton_asymmetry(x, y, gamma2)
-    )
+    sides = lepton_asymmetry(Scattering(x, 4 * M**2 * x**2 / gamma2, y, gamma2))
+    above, below = (sum(c * f[name] for name, c in side.items()) for side in sides)
     epsilon = (1 - y - gamma2 * y**2 / 4) / (1 - y + y**2 / 2 + gamma2 * y**2 / 4)
     r = (1 + gamma2) * f["F2"] / (2 * x * f["F1"]) - 1
     d, eta = (

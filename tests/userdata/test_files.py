@@ -82,7 +82,7 @@ def test_files_as_people_save_them(read, text):
         ("0.03", "inf", ", row 2: stat is 'inf', but it must be a finite number"),
         ("0.03", "", ", row 2: stat is empty"),
         ("0.4", "n/a", ", row 2: value is 'n/a'"),
-        (",d,", ",He3,", ", row 3: target is 'He3', but it must be one of p, n, d"),
+        (",d,", ",He3,", ", row 3: target is 'He3', but for g1/F1 it must be one of p, n, d"),
         ("g1/F1", "g5", ", row 3: observable is 'g5'"),
         ("g1/F1", "A_LL", ", row 3: y is empty"),
         ("1234.5", "1,234.5", ", row 3 has more cells"),

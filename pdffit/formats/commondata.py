@@ -13,8 +13,10 @@ import pandas as pd
 
 from pdffit.config import one_of
 from pdffit.errors import InputError
-from pdffit.formats.files import read_text, read_yaml
+from pdffit.formats.files import parse_yaml, read_text, read_yaml
 from pdffit.qcd.grid import Array
+
+_PLAIN_BIN = re.compile(r"(?:[\w.+-]++: -?\d[\d.e+-]*+(?:\n  |\n*\Z))++", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +37,18 @@ class CommonData:
     types: list[str]
 
 
-def read_packaged(name: str) -> CommonData:
+def read_packaged(name: str, variant: str | None = None) -> CommonData:
     """A set of the nnpdf-data package, whose name is FOLDER_OBSERVABLE."""
-    root = Path(str(distribution("nnpdf-data").locate_file("nnpdf_data/commondata")))
     folder, _, observable = name.rpartition("_")
-    return read_commondata(root / folder, observable)
+    return read_commondata(_packaged("commondata") / folder, observable, variant)
+
+
+def packaged_k_factors(file: str) -> Array:
+    return np.array(read_k_factors(_packaged("cfactors") / file), float)
+
+
+def _packaged(folder: str) -> Path:
+    return Path(str(distribution("nnpdf-data").locate_file(f"nnpdf_data/{folder}")))
 
 
 def observables(folder: Path) -> dict[str, dict[str, Any]]:
@@ -49,11 +58,13 @@ def observables(folder: Path) -> dict[str, dict[str, Any]]:
         return {str(entry["observable_name"]): entry for entry in implemented}
 
 
-def read_commondata(folder: Path, observable: str) -> CommonData:
+def read_commondata(folder: Path, observable: str, variant: str | None = None) -> CommonData:
+    """A variant replaces some of the observable's files."""
     known = observables(folder)
     one_of(f"{folder}: value", observable, known)
     with _faults_named(folder):
-        return _read(folder, known[observable])
+        files = known[observable]
+        return _read(folder, files | files["variants"][variant] if variant else files)
 
 
 def read_k_factors(path: Path) -> list[str]:
@@ -75,10 +86,9 @@ def _faults_named(folder: Path) -> Iterator[None]:
 
 
 def _read(folder: Path, files: dict[str, Any]) -> CommonData:
-    tables = [read_yaml(folder / name) for name in files["data_uncertainties"]]
-    sources = [source for table in tables for source in table["definitions"].values()]
-    # Bins match their definitions by position, not by name.
-    errors = [np.array([list(row.values()) for row in table["bins"]], float) for table in tables]
+    tables = [_uncertainties(folder / name) for name in files["data_uncertainties"]]
+    sources = [source for definitions, _ in tables for source in definitions.values()]
+    errors = [bins for _, bins in tables]
     if sum(table.shape[1] for table in errors) != len(sources):
         raise ValueError("its uncertainties do not match their definitions.")
     return CommonData(
@@ -92,10 +102,24 @@ def _read(folder: Path, files: dict[str, Any]) -> CommonData:
     )
 
 
+def _uncertainties(path: Path) -> tuple[dict[str, Any], Array]:
+    """The definitions, and the bins, which match them by position, not by name.
+
+    Bins of plain `name: number` lines, up to a million of them, are read without a YAML parser.
+    """
+    head, _, body = read_text(path).partition("\nbins:\n- ")
+    rows = body.split("\n- ")
+    if head.startswith("definitions:") and all(map(_PLAIN_BIN.fullmatch, rows)):
+        errors = np.array([list(map(float, row.split()[1::2])) for row in rows])
+        return parse_yaml(head, path)["definitions"], errors
+    table = read_yaml(path)
+    return table["definitions"], np.array([list(row.values()) for row in table["bins"]], float)
+
+
 def _flatten(variables: dict[str, Any]) -> dict[str, float]:
     row = {}
     for name, edges in variables.items():
-        low, mid, high = edges["min"], edges["mid"], edges["max"]
+        low, mid, high = edges.get("min"), edges.get("mid"), edges.get("max")
         row[name] = (float(low) + float(high)) / 2 if mid is None else mid
         row[f"{name}_min"], row[f"{name}_max"] = low, high
     return row

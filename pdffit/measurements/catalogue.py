@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from pdffit.errors import InputError, suggestion
-from pdffit.formats.commondata import CommonData, read_packaged
+from pdffit.formats.commondata import CommonData, packaged_k_factors, read_packaged
 from pdffit.formats.files import read_yaml
 from pdffit.measurements.dataset import CORRELATED, UNCORRELATED, DataSet
+from pdffit.measurements.nuclear import load_ratio
 
 _TYPES = {"THEORYCORR": CORRELATED, "THEORYUNCORR": UNCORRELATED}
 
@@ -33,14 +34,20 @@ def load_dataset(name: str) -> DataSet:
 
 
 def _packaged(name: str, process: str, facts: dict[str, Any]) -> DataSet:
-    return from_commondata(name, process, read_packaged(name), facts)
+    return from_commondata(name, process, read_packaged(name, facts.get("variant")), facts)
 
 
-READERS: dict[str, Callable[[str, str, dict[str, Any]], DataSet]] = {"nnpdf-data": _packaged}
+READERS: dict[str, Callable[[str, str, dict[str, Any]], DataSet]] = {
+    "nnpdf-data": _packaged,
+    "yadism": load_ratio,
+}
 
 
 def from_commondata(name: str, process: str, source: CommonData, facts: dict[str, Any]) -> DataSet:
     kinematics = source.kinematics.rename(columns=lambda column: column.removeprefix("abs_"))
+    facts = {key: value for key, value in facts.items() if key != "variant"}
+    if str(facts.get("k_nnlo")).endswith(".dat"):
+        facts["k_nnlo"] = packaged_k_factors(facts["k_nnlo"])
     used = np.array(source.types) != "SKIP"
     multiplicative = (np.array(source.treatments) == "MULT")[used]
     return DataSet(

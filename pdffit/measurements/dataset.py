@@ -61,6 +61,16 @@ class DataSet:
             proportional=self.proportional[keep],
         )
 
+    def without_errors(self, dropped: Array) -> "DataSet":
+        """Without the sources that are marked."""
+        return replace(
+            self,
+            errors=self.errors[:, ~dropped],
+            multiplicative=self.multiplicative[~dropped],
+            correlations=self.correlations[~dropped],
+            proportional=self.proportional[:, ~dropped],
+        )
+
     def errors_at(self, t0: Array) -> Array:
         """The errors, with multiplicative ones scaled to a prediction (arXiv:0912.2276)."""
         return self._scaled(t0, self.multiplicative)

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+import numpy as np
+
 from pdffit.config import Config, DataConfig
 from pdffit.errors import InputError
 from pdffit.measurements.catalogue import catalogue, load_dataset
@@ -34,7 +36,16 @@ def select_data(config: Config) -> Data:
         sets = {name: s for name, s in sets.items() if not fnmatchcase(name, pattern)}
     if not sets:
         raise InputError("data.sets, less data.exclude, is empty. `pdffit list` shows the sets.")
-    return after_cuts(list(sets.values()), config.data)
+    return after_cuts(_without_errors(list(sets.values()), config.data.drop_errors), config.data)
+
+
+def _without_errors(sets: list[DataSet], patterns: list[str]) -> list[DataSet]:
+    for pattern in patterns:
+        marks = [np.array([fnmatchcase(n, pattern) for n in s.correlations], bool) for s in sets]
+        if not any(map(np.any, marks)):
+            log.warning("data.drop_errors: '%s' matches no source of error in these data.", pattern)
+        sets = [s.without_errors(dropped) for s, dropped in zip(sets, marks, strict=True)]
+    return sets
 
 
 def after_cuts(sets: Sequence[DataSet], config: DataConfig) -> Data:

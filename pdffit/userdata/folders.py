@@ -36,8 +36,8 @@ def read_observable(
     process: That of a set whose theory comes from elsewhere.
     """
     name = f"{folder.resolve().name}_{observable}"
-    source = read_commondata(folder, observable)
     facts = dict(catalogue().get(name, {}))
+    source = read_commondata(folder, observable, facts.get("variant"))
     facts.pop("process", None)
     if "x" in source.kinematics and observable in DIS_NAMES and not facts:
         facts = {"observable": DIS_NAMES[observable], "target": folder.resolve().name[-1]}

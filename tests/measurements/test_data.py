@@ -120,6 +120,7 @@ def test_sets_load_without_validphys():
     code = (
         "import sys; sys.modules['validphys'] = None\n"
         "from pdffit.measurements.catalogue import catalogue, load_dataset\n"
-        "assert len([load_dataset(name) for name in catalogue()]) >= 49"
+        "packaged = [name for name, entry in catalogue().items() if 'source' not in entry]\n"
+        "assert len([load_dataset(name) for name in packaged]) >= 68"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

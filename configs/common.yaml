@@ -17,6 +17,7 @@ seed: 0
 device: auto
 workers: null  # training processes; null gives each core one
 extra_data: []  # your own data files, added to data.sets
+nuclei: []  # for a nuclear fit, more sets to write, such as [O16,A100Z44]
 
 # Hydra itself writes nothing, except the list of a sweep's jobs.
 hydra:

@@ -65,10 +65,12 @@ class DataConfig:
     z_max: float = 0.9
     compass_correlation: float = 0.8
     cut_rows_pin: bool = False
+    drop_errors: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         words("data.sets", self.sets)
         words("data.exclude", self.exclude)
+        words("data.drop_errors", self.drop_errors)
         within("data.q2_min", self.q2_min, 0.5)
         within("data.w2_min", self.w2_min, 0)
         words("data.processes", self.processes or [])
@@ -90,6 +92,7 @@ class TheoryConfig:
     errata: bool
     pion: str = "auto"
     kaon: str = "auto"
+    damping: float = 0.0
 
     def __post_init__(self) -> None:
         one_of("theory.order", self.order, ORDERS)
@@ -99,6 +102,7 @@ class TheoryConfig:
         within("theory.q0", self.q0, 0.5, 100)
         one_of("theory.solution", self.solution, ("truncated", "exact"))
         within("theory.target_mass", self.target_mass, 0, 2)
+        within("theory.damping", self.damping, 0, 10)
 
     @property
     def loops(self) -> int:
@@ -301,6 +305,7 @@ class Config:
     device: str
     workers: int | None
     extra_data: list[str]
+    nuclei: list[str]
     data: DataConfig
     theory: TheoryConfig
     mhou: MhouConfig
@@ -311,6 +316,7 @@ class Config:
     def __post_init__(self) -> None:
         check_name(self.name)
         words("extra_data", self.extra_data)
+        words("nuclei", self.nuclei)
         within("replicas", self.replicas, 1, MAX_REPLICAS)
         within("first_replica", self.first_replica, 1, SPARE_OFFSET - self.replicas)
         within("seed", self.seed, 0)

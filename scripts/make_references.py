@@ -1,31 +1,38 @@
-"""Put the default reference sets on our x grid, at their lowest scale.
+"""Put the default reference sets on our grids, at the scale where we take them over.
 
-Writes data/reference_*.npz. The sets are found as everywhere else: in LHAPDF_DATA_PATH, the
-cache, PDFFIT_MIRROR or online.
+    python scripts/make_references.py          the sets of other groups
+    python scripts/make_references.py RUN ...  our own, from finished fits of their experiments
+
+Writes data/reference_*.npz. The sets of others are found as everywhere else: in LHAPDF_DATA_PATH,
+the cache, PDFFIT_MIRROR or online.
 """
+
+import sys
+from dataclasses import replace
 
 import numpy as np
 
+import pdffit
 from pdffit.formats.lhapdf import read_set
 from pdffit.formats.sets import locate_set
 from pdffit.paths import DATA
-from pdffit.qcd.grid import GRID
-from pdffit.theory.inputs import SHIPPED, InputSet
+from pdffit.theory.inputs import OUR_SETS, SHIPPED, InputSet
 
 
-def main() -> None:
-    for name in SHIPPED:
+def save(name: str, source: InputSet, central: bool) -> None:
+    source = replace(source, xf=source.xf[:1]) if central else source
+    np.savez_compressed(DATA / f"reference_{name}.npz", **source.arrays)
+
+
+def main(runs: list[str]) -> None:
+    for fit in map(pdffit.load, runs):
+        name = fit.config["name"]
+        source = fit.bound_protons or InputSet.of(fit.set, fit.config["theory"]["q0"])
+        save(name, source, central=OUR_SETS[name] == "unpolarised")
+    for name in () if runs else SHIPPED.keys() - OUR_SETS.keys():
         source = InputSet.of(read_set(locate_set(name)), q0=0)
-        members = source.xf if source.kind == "unpolarised" else source.xf[:1]
-        np.savez_compressed(
-            DATA / f"reference_{name}.npz",
-            x=GRID.x,
-            q=source.q,
-            xf=members.astype(np.float32),
-            error_type=source.errors.kind,
-            confidence=source.errors.confidence,
-        )
+        save(name, source, central=source.kind == "helicity")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -1,5 +1,6 @@
 """`pdffit merge`: one run from the parts of a fit, with the vetoes applied to the whole."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -19,9 +20,14 @@ class Settings:
 
     output: str | None = None
     name: str | None = None
+    nuclei: Any = None
     resume: bool = False
     device: str = "auto"
     workers: int | None = None
+
+
+def _listed(value: Any) -> list[str]:
+    return re.findall(r"[\w.]+", value) if isinstance(value, str) else list(value)
 
 
 def run(sources: Sequence[str], given: Mapping[str, Any]) -> Fit:
@@ -29,6 +35,9 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> Fit:
     parts = Parts.read(sources)
     here = asdict(settings) | {
         "name": settings.name or parts.settings["name"],
+        "nuclei": parts.settings.get("nuclei", [])
+        if settings.nuclei is None
+        else _listed(settings.nuclei),
         "logger": {"kind": "csv"},
     }
     config = typed(FitConfig, parts.settings | here)

@@ -4,10 +4,13 @@ from pdffit.config import Config, one_of
 from pdffit.distributions.base import Distribution
 from pdffit.distributions.fragmentation import Kaon, Pion
 from pdffit.distributions.helicity import Helicity, HelicityWithStrange
+from pdffit.distributions.unpolarised import Nuclear, Proton
 
 DISTRIBUTIONS: dict[str, type[Distribution]] = {
     "helicity": Helicity,
     "helicity_with_strange": HelicityWithStrange,
+    "proton": Proton,
+    "nuclear": Nuclear,
     "pion": Pion,
     "kaon": Kaon,
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from pdffit.config import Config, ModelConfig
+from pdffit.config import Config, ModelConfig, require
 from pdffit.model.constraints import Constraint
 from pdffit.model.parametrisation import Parametrisation
 from pdffit.qcd.grid import Array
@@ -43,6 +43,8 @@ class Distribution(ABC):
 
     def __init__(self, config: Config) -> None:
         self.config = config
+        rule = "empty, except in a fit with nuclei such as +experiment=nuclear_dis"
+        require(self.kind == "nuclear" or not config.nuclei, "nuclei", config.nuclei, rule)
 
     @classmethod
     @abstractmethod

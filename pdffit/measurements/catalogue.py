@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from pdffit.errors import InputError, suggestion
-from pdffit.formats.commondata import CommonData, read_commondata, read_packaged
+from pdffit.formats.commondata import CommonData, packaged_k_factors, read_commondata, read_packaged
 from pdffit.formats.downloads import download_folder
 from pdffit.formats.files import read_yaml
 from pdffit.measurements.dataset import CORRELATED, UNCORRELATED, DataSet
 from pdffit.measurements.montblanc import load_map
+from pdffit.measurements.nuclear import load_ratio
 
 _TYPES = {"THEORYCORR": CORRELATED, "THEORYUNCORR": UNCORRELATED}
 
@@ -35,7 +36,7 @@ def load_dataset(name: str) -> DataSet:
 
 
 def _packaged(name: str, process: str, facts: dict[str, Any]) -> DataSet:
-    return from_commondata(name, process, read_packaged(name), facts)
+    return from_commondata(name, process, read_packaged(name, facts.get("variant")), facts)
 
 
 def _from_repository(name: str, process: str, facts: dict[str, Any]) -> DataSet:
@@ -49,11 +50,15 @@ READERS: dict[str, Callable[[str, str, dict[str, Any]], DataSet]] = {
     "nnpdf": _from_repository,
     "MontBlanc": partial(load_map, "MontBlanc"),
     "Denali": partial(load_map, "Denali"),
+    "yadism": load_ratio,
 }
 
 
 def from_commondata(name: str, process: str, source: CommonData, facts: dict[str, Any]) -> DataSet:
     kinematics = source.kinematics.rename(columns=lambda column: column.removeprefix("abs_"))
+    facts = {key: value for key, value in facts.items() if key != "variant"}
+    if str(facts.get("k_nnlo")).endswith(".dat"):
+        facts["k_nnlo"] = packaged_k_factors(facts["k_nnlo"])
     used = np.array(source.types) != "SKIP"
     multiplicative = (np.array(source.treatments) == "MULT")[used]
     return DataSet(

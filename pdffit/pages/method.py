@@ -30,17 +30,12 @@ def sections(fit: Fit, suffix: str) -> Iterator[Section]:
         yield Section(f"Effective exponents{suffix}", _exponents(fit), text)
 
 
-def _interval(label: str, x: Array, values: Array, low: float = 0.16, high: float = 0.84) -> Curve:
-    below, middle, above = np.nanquantile(values, [low, 0.5, high], axis=0)
-    return Curve(label, x, middle, np.array([middle - below, above - middle]))
-
-
 def _training(fit: Fit) -> Iterator[Picture | Table]:
     members = fit.curves[fit.curves.replica.isin(fit.replicas.dropna().replica)]
     curves = []
     for side in ("training", "validation"):
         table = members.pivot(index="replica", columns="epoch", values=f"chi2_{side}")
-        curves.append(_interval(side, table.columns.to_numpy(), table.to_numpy()))
+        curves.append(Curve.interval(side, table.columns.to_numpy(), table.to_numpy()))
     groups = dict(sorted(fit.replicas.groupby("verdict"), key=lambda pair: pair[0] != "passed"))
     lengths, chi2 = (
         {verdict: rows[column].to_numpy() for verdict, rows in groups.items()}
@@ -63,7 +58,7 @@ def _positivity(fit: Fit) -> Iterator[Picture]:
     x, q = stored["bound_x"], float(stored["bound_q"])
     curves = {
         f"${symbol(str(f), fit.kind)}$ / bound": [
-            _interval("median and range of the members", x, fit.xf(str(f), x, q) / bound, 0, 1)
+            Curve.interval("median and range of the members", x, fit.xf(str(f), x, q) / bound, 0, 1)
         ]
         for f, bound in zip(stored["bound_flavours"], stored["bound_xf"], strict=True)
     }
@@ -114,7 +109,7 @@ def _exponents(fit: Fit) -> Iterator[Picture]:
     for name, effective, x in ends:
         curves = {
             rf"$\{name}_\mathrm{{eff}}$ of ${symbol(f, fit.kind)}$": [
-                _interval(fit.set.name, x, effective(x, fit.xf(f, x, q)))
+                Curve.interval(fit.set.name, x, effective(x, fit.xf(f, x, q)))
             ]
             for f in ranges
         }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 
-from pdffit.pages import distributions, measurements, method
+from pdffit.pages import distributions, measurements, method, nuclei
 from pdffit.pages.page import Page, Section
 from pdffit.results.pdf import PDF
 from pdffit.results.run import Fit, Run
@@ -22,12 +22,14 @@ def _sections(sources: Mapping[str, Run | PDF], q: float) -> Iterator[Section]:
     sets = {name: pdf for name, pdf in sources.items() if isinstance(pdf, PDF)}
     if sets:
         yield from distributions.sections(sets, q)
+    fits = {name: fit for name, fit in sets.items() if isinstance(fit, Fit)}
+    suffixes = {name: f" ({name})" * (len(sources) > 1) for name in fits}
+    for name, fit in fits.items():
+        yield from nuclei.sections(fit, q, suffixes[name])
     if runs:
         yield from measurements.sections(runs)
-    for name, fit in sets.items():
-        if isinstance(fit, Fit):
-            yield from method.sections(fit, f" ({name})" if len(sources) > 1 else "")
-            break
+    for name in list(fits)[:1]:
+        yield from method.sections(fits[name], suffixes[name])
 
 
 def _labels(sources: Sequence[Run | PDF]) -> list[str]:

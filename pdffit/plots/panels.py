@@ -21,6 +21,14 @@ class Curve:
     centre: Array
     error: Array | None = None
 
+    @classmethod
+    def interval(
+        cls, label: str, x: Array, values: Array, low: float = 0.16, high: float = 0.84
+    ) -> "Curve":
+        """The median of values of shape (replica, x), between two quantiles."""
+        below, middle, above = np.nanquantile(values, [low, 0.5, high], axis=0)
+        return cls(label, x, middle, np.array([middle - below, above - middle]))
+
 
 @styled
 def panels(

@@ -32,7 +32,9 @@ class Sia(Process):
         refuse(points, ~points.z.between(0, 1, "neither"), "z", "it must be between 0 and 1")
         refuse(points, ~points.sqrt_s.between(10, 1e5), "sqrt_s", "it must be from 10 to 1e5 GeV")
         refuse(points, points.factor <= 0, "factor", "it must be above 0")
-        return points.assign(factor=points.factor.fillna(1.0))
+        return points.assign(
+            factor=points.factor.fillna(1.0), tag=points.tag.astype(object).fillna(TAGS[0])
+        )
 
     def passes(self, points: pd.DataFrame, cuts: DataConfig) -> Array:
         low = np.where(abs(points.sqrt_s - MZ) < 1, cuts.z_min_at_pole, cuts.z_min)

@@ -78,3 +78,8 @@ class ErrorModel:
     def others(self, values: Array) -> Array:
         """The members that stand for the uncertainty."""
         return values[1 : len(values) - 2 * self.kind.count("+")]
+
+
+def with_mean(replicas: Array) -> Array:
+    """The members of a set of replicas, from 0."""
+    return np.concatenate([replicas.mean(axis=0, keepdims=True), replicas])

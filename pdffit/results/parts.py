@@ -42,7 +42,9 @@ class Parts:
         configs = [read_yaml(folder / "config.yaml") for folder in folders]
         owners: dict[int, Path] = {}
         for folder, config, outcome in zip(folders, configs, outcomes, strict=True):
-            if changed := differences(configs[0], config, ("name", "replicas", "first_replica")):
+            if changed := differences(
+                configs[0], config, ("name", "replicas", "first_replica", "nuclei")
+            ):
                 raise InputError(
                     f"The settings of {folders[0]} differ from those of {folder}: {changed}."
                 )

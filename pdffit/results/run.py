@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays, read_yaml
 from pdffit.formats.sheet import read_written
 from pdffit.paths import user_path
 from pdffit.qcd.grid import Array
-from pdffit.results.pdf import PDF
+from pdffit.qcd.nuclei import Nucleus
+from pdffit.results.pdf import PDF, Flavour
 from pdffit.results.summary import FORMAT_VERSION
 from pdffit.results.verdict import Verdict, judge
+from pdffit.theory.inputs import BOUND_PROTONS, InputSet
 
 
 class Result:
@@ -92,6 +95,31 @@ class Fit(Run, PDF):
     def diagnostics(self) -> dict[str, Array]:
         """The positivity bound, and what checks the theory covariance."""
         return read_arrays(self.folder / "diagnostics.npz")
+
+    @cached_property
+    def bound_protons(self) -> InputSet | None:
+        """Of a fit with nuclei: x f at the starting scale, for a range of mass numbers."""
+        if not (path := self.folder / BOUND_PROTONS).is_file():
+            return None
+        return InputSet.from_arrays(self.config["name"], "unpolarised", read_arrays(path))
+
+    def nucleus(self, name: str) -> PDF:
+        """The average nucleon of any nucleus, such as "Fe56" or "A100Z44", fitted or not."""
+        if not self.bound_protons:
+            raise InputError(f"{self.folder} is not a fit with nuclei.")
+        from pdffit.results.nuclei import nucleus_set
+
+        if (nucleus := Nucleus.parse(name)) not in self._nuclei:
+            self._nuclei[nucleus] = nucleus_set(self.folder, nucleus)
+        return self._nuclei[nucleus]
+
+    def xf(self, flavour: Flavour, x: ArrayLike, q: float, nucleus: str | None = None) -> Array:
+        """x f(x, Q) of a parton or a combination, shape (replica, point), perhaps in a nucleus."""
+        return PDF.xf(self if nucleus is None else self.nucleus(nucleus), flavour, x, q)
+
+    @cached_property
+    def _nuclei(self) -> dict[Nucleus, PDF]:
+        return {}
 
     @cached_property
     def verdict(self) -> Verdict:

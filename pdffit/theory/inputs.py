@@ -21,13 +21,16 @@ from pdffit.shipped import load_table
 
 log = logging.getLogger(__name__)
 
-OUR_SETS = {f"{hadron}_{order}": hadron for hadron in ("pion", "kaon") for order in ("nlo", "nnlo")}
+OUR_SETS = {f"pdffit_{h}_{order}": h for h in ("pion", "kaon") for order in ("nlo", "nnlo")} | {
+    "pdffit_proton_dis": "unpolarised",
+    "pdffit_nuclear_dis": "unpolarised",
+}
 SHIPPED = OUR_SETS | {
     "CT18NNLO": "unpolarised",
     "CT18NLO": "unpolarised",
     "NNPDFpol11_100": "helicity",
 }
-"""The sets in data/, and their kinds. Of NNPDFpol1.1 there is the central member alone."""
+"""The sets in data/, and their kinds. Those that serve as t0 have their central member alone."""
 
 REFERENCES = ("unpolarised", "pion", "kaon")
 HADRONS = {211: "pion", 321: "kaon"}
@@ -109,7 +112,7 @@ class References(dict[str, InputSet]):
     def __missing__(self, kind: str) -> InputSet:
         name, order = getattr(self.theory, kind), "nnlo" if self.theory.order == "nnlo" else "nlo"
         if name == "auto":
-            name = f"CT18{order.upper()}" if kind == "unpolarised" else f"{kind}_{order}"
+            name = f"CT18{order.upper()}" if kind == "unpolarised" else f"pdffit_{kind}_{order}"
         return self.setdefault(kind, read_input(f"theory.{kind}", name, kind, self.theory))
 
 

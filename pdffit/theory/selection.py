@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+import numpy as np
+
 from pdffit.config import Config, DataConfig, one_of
 from pdffit.errors import InputError
 from pdffit.measurements.catalogue import catalogue, load_dataset
@@ -37,13 +39,23 @@ def select_data(config: Config) -> Data:
     for process in config.data.processes or ():
         one_of("data.processes", process, dict.fromkeys(s.process for s in sets.values()))
     chosen = [s for s in sets.values() if s.process in (config.data.processes or [s.process])]
-    return after_cuts([_with_correlations(s, config.data) for s in chosen], config.data)
+    chosen = [_with_correlations(s, config.data) for s in chosen]
+    return after_cuts(_without_errors(chosen, config.data.drop_errors), config.data)
 
 
 def _with_correlations(dataset: DataSet, config: DataConfig) -> DataSet:
     if dataset.name in catalogue() and dataset.name.startswith(("COMPASS_PI_", "COMPASS_KA_")):
         return dataset.partly_correlated(config.compass_correlation)
     return dataset
+
+
+def _without_errors(sets: list[DataSet], patterns: list[str]) -> list[DataSet]:
+    for pattern in patterns:
+        marks = [np.array([fnmatchcase(n, pattern) for n in s.correlations], bool) for s in sets]
+        if not any(map(np.any, marks)):
+            log.warning("data.drop_errors: '%s' matches no source of error in these data.", pattern)
+        sets = [s.without_errors(dropped) for s, dropped in zip(sets, marks, strict=True)]
+    return sets
 
 
 def after_cuts(sets: Sequence[DataSet], config: DataConfig) -> Data:

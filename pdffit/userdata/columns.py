@@ -70,7 +70,8 @@ def with_theory(frame: pd.DataFrame, path: Path) -> tuple[str, pd.DataFrame]:
         for name, p in PROCESSES.items()
         if first in p.choices["observable"]
     }
-    name = min(lacking, key=lambda name: len(lacking[name]))
+    observed = {"hadron", "z"} & set(frame)  # an inclusive process must not quietly ignore these
+    name = min(lacking, key=lambda n: (len(observed - set(PROCESSES[n].columns)), len(lacking[n])))
     if lacking[name]:
         raise InputError(f"{path} lacks the column '{lacking[name][0]}', which {first} needs.")
 
@@ -78,8 +79,11 @@ def with_theory(frame: pd.DataFrame, path: Path) -> tuple[str, pd.DataFrame]:
     frame = frame.reindex(columns=list(dict.fromkeys([WHERE, *process.columns, *process.optional])))
     for column in frame.columns[1:]:
         if column in process.choices:
-            frame[column] = _chosen(frame, column, process.choices[column])
-        else:
+            given = frame[column].astype(object).fillna("").ne("") | (
+                column not in process.optional
+            )
+            frame[column] = _chosen(frame[given], column, process.choices[column])
+        elif column not in process.texts:
             frame[column] = numbers(frame, column, np.nan if column in process.optional else None)
     return name, process.checked(frame)
 

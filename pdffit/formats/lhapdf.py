@@ -48,9 +48,16 @@ class PdfSet:
 
     @property
     def is_timelike(self) -> bool:
-        """Whether it holds fragmentation functions. Few sets say so: most just name a meson."""
+        """Whether it holds fragmentation functions.
+
+        Few sets say so, and some even name the proton. But a bottom quark fragments about as
+        readily as an up quark, while at x = 0.2 a proton has hundreds of times less of it.
+        """
         stated = str(self.info.get("SetType", "")).lower()
-        return stated in ("timelike", "fragfn") or (not stated and abs(self.particle) < 1000)
+        if stated in ("spacelike", "timelike", "fragfn") or abs(self.particle) < 1000:
+            return stated != "spacelike"
+        xf = self.xf(np.array([0.2]), float(np.clip(10, *self.q_range)))[0, :, 0]
+        return bool(xf[PIDS == 5] > 0.05 * abs(xf[PIDS == 2]))
 
     @property
     def replica_count(self) -> int:

@@ -7,6 +7,10 @@ from torch import Tensor, nn
 
 from pdffit.qcd.grid import Array
 
+WORST = 40
+LAST_FORCE = 1e4
+"""In least squares: how many points of a bound count, and the slope in χ² that it ends with."""
+
 
 class Constraint(nn.Module, ABC):
     """From x f, shape (replica, nucleus, input), to a penalty per replica, before its multiplier.
@@ -60,10 +64,11 @@ class Bounded(Constraint):
     def residuals(self, xf: Tensor, progress: float) -> Tensor:
         """A square never quite holds a bound, so its wall begins a margin inside.
 
-        The force at the bound is the multiplier, up to a limit beyond which steps would stall.
+        The wall starts soft, since steps stall against a stiff one. The worst points stand for all.
         """
-        margin, force = 0.02 * self.bound + 1e-4, min(self.multiplier(progress), 1e4)
-        return ((self.excess(xf) + margin).relu() * (force / 2 / margin).sqrt()).flatten(1)
+        margin, force = 0.02 * self.bound + 2e-4, LAST_FORCE * 1e-6 ** (1 - progress)
+        depths = (self.excess(xf) + margin).relu() * (force / 2 / margin).sqrt()
+        return depths.flatten(1).topk(WORST).values
 
 
 class Positive(Bounded):

@@ -8,6 +8,12 @@ from torch import Tensor, nn
 from pdffit.model.batch import PerReplica
 from pdffit.model.parametrisation import Parametrisation
 
+RAMP = 100
+"""The iterations over which constraints reach their full strength."""
+
+FIRST_DAMPING = 1e-2
+"""As a share of the mean curvature."""
+
 
 class LevenbergMarquardt(PerReplica):
     """Minimises |root · u|², where u depends on the weights through x f.
@@ -23,7 +29,7 @@ class LevenbergMarquardt(PerReplica):
     def __init__(self, root: Tensor) -> None:
         super().__init__()
         self.root = nn.Buffer(root, persistent=False)
-        self.damping = nn.Buffer(root.new_full((len(root),), 1e-2))
+        self.damping = nn.Buffer(root.new_zeros(len(root)))
         self.growth = nn.Buffer(root.new_full((len(root),), 2.0))
 
     @property
@@ -32,24 +38,33 @@ class LevenbergMarquardt(PerReplica):
 
     def step(self, pdf: Parametrisation, loss: object, terms: Callable[[Tensor], Tensor]) -> None:
         """Try one step, and take it for the replicas where it lowers the sum of squares."""
-        weights, (residuals, jacobian) = pdf.weights.data, self.linearised(pdf, terms)
+        weights = pdf.weights.data
+        # Squaring the Jacobian squares its condition number, which single precision cannot hold.
+        residuals, jacobian = (tensor.double() for tensor in self.linearised(pdf, terms))
         # (JᵀJ + λ)⁻¹ Jᵀ = Jᵀ (J Jᵀ + λ)⁻¹, and there are fewer residuals than weights.
         kernel = jacobian @ jacobian.mT
-        damping = self.damping * kernel.diagonal(dim1=1, dim2=2).mean(dim=1)
-        kernel.diagonal(dim1=1, dim2=2).add_(damping.unsqueeze(1))
+        diagonal = kernel.diagonal(dim1=1, dim2=2)
+        damping = self.damping.where(self.damping > 0, FIRST_DAMPING * diagonal.mean(dim=1))
+        diagonal.add_(damping.unsqueeze(1))
         factor = torch.linalg.cholesky_ex(kernel)[0]
         solved = torch.linalg.solve_triangular(factor, residuals.unsqueeze(2), upper=False)
         solved = torch.linalg.solve_triangular(factor.mT, solved, upper=True).mT
-        trial = weights - (solved @ jacobian).squeeze(1)
+        trial = weights - (solved @ jacobian).squeeze(1).to(weights)
 
         before = residuals.square().sum(dim=1)
-        after = self._residuals(terms(pdf.shaped(pdf.network(trial, pdf.inputs)))).square().sum(1)
+        after = (
+            self._residuals(terms(pdf.shaped(pdf.network(trial, pdf.inputs))))
+            .double()
+            .square()
+            .sum(1)
+        )
         gain = (before - after) / (before - damping**2 * solved.square().sum(dim=(1, 2)))
         taken = (after < before) & (gain > 1e-3)
         torch.where(taken.unsqueeze(1), trial, weights, out=weights)
         eased = (1 - (2 * gain - 1) ** 3).clamp(min=1 / 3)
-        self.damping.mul_(eased.where(taken, self.growth)).clamp_(1e-14, 1e8)
-        self.growth.mul_(2).clamp_(max=1e4).masked_fill_(taken, 2)
+        self.damping.copy_(damping * eased.where(taken, self.growth)).clamp_(min=1e-8)
+        self.damping.masked_fill_(self.growth > 1e3, 0)  # lost in rounding errors: start afresh
+        self.growth.mul_(2).masked_fill_(taken | (self.damping == 0), 2)
 
     def linearised(
         self, pdf: Parametrisation, terms: Callable[[Tensor], Tensor]

@@ -20,7 +20,7 @@ from pdffit.model.constraints import Constraint
 from pdffit.model.layers import FKLayer
 from pdffit.training.checkpoints import State
 from pdffit.training.gradient import Gradient
-from pdffit.training.least_squares import LevenbergMarquardt
+from pdffit.training.least_squares import RAMP, LevenbergMarquardt
 from pdffit.training.outcome import BLOCK, Outcome
 from pdffit.training.problem import Problem
 from pdffit.training.stopping import Stopping
@@ -60,12 +60,15 @@ class Replicas(LightningModule):
         threshold = self.settings.chi2_threshold * self.chi2.points[:, 1]
         patience = int(self.settings.patience * self.settings.epochs)
         self.stopping = Stopping(self.pdf.weights, threshold, patience)
+        least_squares = self.settings.optimiser == "lm"
         self.optimiser = (
             LevenbergMarquardt(self.to(device)._root())
-            if self.settings.optimiser == "lm"
+            if least_squares
             else Gradient(self.pdf.weights, self.settings, problem.momentum)
         )
-        self.to(device, torch.float64 if self.settings.precision == 64 else torch.float32)
+        # Against a constraint, the gains of least squares are lost in single precision.
+        double = self.settings.precision == 64 or (least_squares and len(self.constraints) > 0)
+        self.to(device, torch.float64 if double else torch.float32)
 
         count = len(numbers)
         self.running, self.done = np.arange(count), 0
@@ -120,7 +123,7 @@ class Replicas(LightningModule):
         loss, validation = (chi2 + penalties.unsqueeze(1)).unbind(1)
         self.stopping.update(epoch, validation.detach(), feasible, weights.detach())
         if epoch < self.settings.epochs:
-            self.optimiser.step(self.pdf, loss, partial(self.terms, progress=progress))
+            self.optimiser.step(self.pdf, loss, partial(self.terms, progress=min(epoch / RAMP, 1)))
         return chi2.detach(), feasible
 
     def training_step(self, start: int) -> None:

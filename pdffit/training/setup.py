@@ -71,7 +71,9 @@ class Setup:
         quality, error = np.split(chi2(residuals[:, case.used], covariance), 2)
         smooth = np.reshape([combination(name) for name in distribution.smooth], (-1, len(PARTONS)))
         arcs = arc_lengths(smooth @ distribution.to_partons @ model.at(ARC_X))
-        verdict = verdicts(outcome, quality, arcs, points, problem.config.training.veto_sigmas)
+        settings = problem.config.training
+        outran = error * points > max(1, 100 * settings.compression)
+        verdict = verdicts(outcome, quality, arcs, points, settings.veto_sigmas, outran)
         return Ensemble(
             outcome, model, predictions, quality, error * points, verdict, problem.config.replicas
         )

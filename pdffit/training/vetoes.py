@@ -22,15 +22,24 @@ def arc_lengths(xf: Array) -> Array:
     return np.hypot(np.diff(ARC_X), np.diff(ARC_X * xf)).sum(axis=-1)
 
 
-def verdicts(outcome: Outcome, chi2: Array, arcs: Array, points: int, sigmas: float) -> Array:
+def verdicts(
+    outcome: Outcome,
+    chi2: Array,
+    arcs: Array,
+    points: int,
+    sigmas: float,
+    outran: Array | bool = False,
+) -> Array:
     """PASSED, or the reason why not, for each replica.
 
     Args:
         chi2: Per point, shape (replica,).
         arcs: Shape (replica, function).
+        outran: Whether a replica is too sharp for the compressed tables that it was trained with.
     """
     scores = np.column_stack([chi2, arcs])
     verdict = np.full(len(scores), PASSED, dtype=object)
+    verdict[outran] = "was too sharp for training.compression"
     never_best = outcome.best_epoch < 0
     verdict[never_best] = np.where(
         outcome.feasible, "stayed above training.chi2_threshold", "broke positivity"

@@ -53,13 +53,15 @@ class Workers:
 
     def __enter__(self) -> Self:
         single = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+        # Else glibc hands each large tensor back to the system, and faults its pages in again.
+        keep = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
         start = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as w; w.serve()"
         for _ in range(self.count):
             process = subprocess.Popen(
                 [sys.executable, "-c", start, *map(str, sys.path)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | single,
+                env=keep | os.environ | single,
                 process_group=0 if os.name == "posix" else None,  # Ctrl-C is the parent's to handle
             )
             self._processes.append(process)
@@ -90,7 +92,9 @@ class Workers:
 
         The batches depend on the numbers and the worker count alone, and so does the result.
         """
-        rounds = -(-len(numbers) // (self.count * BATCH[self.device]))
+        jacobians = problem.config.training.optimiser == "lm"
+        most = BATCH[self.device] // (3 if jacobians else 1)
+        rounds = -(-len(numbers) // (self.count * most))
         limit = problem.config.training.epochs
 
         def train_batch(batch: Checkpoint) -> Outcome:

@@ -255,7 +255,7 @@ class SpaceConfig:
     width: list[int]
     activation: list[str]
     initialiser: list[str]
-    optimiser: list[str]
+    optimiser: list[str] | None
     clipnorm: list[float]
     learning_rate: list[float]
 
@@ -266,8 +266,9 @@ class SpaceConfig:
             interval(f"hyperopt.space.{key}", getattr(self, key), 1e-30, 1e30)
         known = {"activation": ACTIVATIONS, "initialiser": INITIALISERS, "optimiser": OPTIMISERS}
         for key, choices in known.items():
-            for choice in getattr(self, key) or [[]]:
-                one_of(f"hyperopt.space.{key}", choice, choices)
+            if (given := getattr(self, key)) is not None:
+                for choice in given or [[]]:
+                    one_of(f"hyperopt.space.{key}", choice, choices)
 
 
 @dataclass
@@ -371,6 +372,11 @@ class HyperoptConfig(TrainedConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        space, training = self.hyperopt.space, self.training
+        if space.optimiser is None and training.optimiser == "lm":  # which has no rate or clipping
+            space.optimiser, space.initialiser = ["lm"], sorted({*space.initialiser, self.model.network.initialiser})
+            space.clipnorm, space.learning_rate = [training.clipnorm] * 2, [training.learning_rate] * 2
+        space.optimiser = space.optimiser or ["nadam", "adam"]
         require(self.storage != "", "storage", "", "a file, a database URL or null")
         if re.search(r"://[^:/]*:.*@.*@", self.storage or ""):
             raise InputError("storage: write an @ in a password as %40, or set PGPASSWORD.")

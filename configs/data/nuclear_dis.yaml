@@ -54,4 +54,4 @@ exclude: []  # patterns such as NUTEV*, taken out of the sets
 drop_errors: [DEUTERON*, NUCLEAR*]  # these sources stand for what this fit determines
 q2_min: 3.49  # GeV²
 w2_min: 12.5  # GeV², with W² = Q² (1 - x) / x
-t0: NNPDF40_nnlo_as_01180
+t0: pdffit_nuclear_dis  # our own fit, iterated

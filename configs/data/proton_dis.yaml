@@ -23,4 +23,4 @@ exclude: []  # patterns such as NUTEV*, taken out of the sets
 drop_errors: []  # patterns of the names of sources to leave out
 q2_min: 3.49  # GeV²
 w2_min: 12.5  # GeV², with W² = Q² (1 - x) / x
-t0: NNPDF40_nnlo_as_01180
+t0: pdffit_proton_dis  # our own fit, iterated

@@ -7,7 +7,7 @@ space:
   width: [10, 40]
   activation: [tanh, sigmoid]
   initialiser: [glorot_normal, glorot_uniform]
-  optimiser: [nadam, adam]
+  optimiser: null  # [nadam, adam]; or, for a fit that trains with lm, that alone
   clipnorm: [1.0e-7, 1.0e-4]
   learning_rate: [1.0e-4, 1.0e-2]
 random_trials: 10  # before the sampler learns from earlier ones

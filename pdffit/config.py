@@ -59,6 +59,7 @@ class DataConfig:
     q2_min: float
     w2_min: float
     t0: str | None
+    include: list[str] = field(default_factory=list)
     processes: list[str] | None = None
     z_min: float = 0.075
     z_min_at_pole: float = 0.02
@@ -69,6 +70,7 @@ class DataConfig:
 
     def __post_init__(self) -> None:
         words("data.sets", self.sets)
+        words("data.include", self.include)
         words("data.exclude", self.exclude)
         words("data.drop_errors", self.drop_errors)
         within("data.q2_min", self.q2_min, 0.5)
@@ -374,8 +376,14 @@ class HyperoptConfig(TrainedConfig):
         super().__post_init__()
         space, training = self.hyperopt.space, self.training
         if space.optimiser is None and training.optimiser == "lm":  # which has no rate or clipping
-            space.optimiser, space.initialiser = ["lm"], sorted({*space.initialiser, self.model.network.initialiser})
-            space.clipnorm, space.learning_rate = [training.clipnorm] * 2, [training.learning_rate] * 2
+            space.optimiser, space.initialiser = (
+                ["lm"],
+                sorted({*space.initialiser, self.model.network.initialiser}),
+            )
+            space.clipnorm, space.learning_rate = (
+                [training.clipnorm] * 2,
+                [training.learning_rate] * 2,
+            )
         space.optimiser = space.optimiser or ["nadam", "adam"]
         require(self.storage != "", "storage", "", "a file, a database URL or null")
         if re.search(r"://[^:/]*:.*@.*@", self.storage or ""):

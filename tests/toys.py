@@ -21,4 +21,20 @@ def helicity(x, ubar=-0.045, dbar=-0.055):
     return _partons(1.5 * x**0.5 * (1 - x) ** 5, dv, dbar * sea, uv, ubar * sea, -0.025 * sea)
 
 
-TOYS = {"helicity": helicity, "unpolarised": unpolarised}
+def fragmentation(z):
+    """z D of a positive hadron at 5 GeV, with every flavour of its own."""
+    shapes = {
+        "g": (1.2, 0.1, 4),
+        "d": (0.3, -0.3, 3),
+        "dbar": (0.5, -0.15, 1.8),
+        "u": (0.45, -0.2, 1.5),
+        "s": (0.25, -0.25, 3.5),
+        "sbar": (0.35, -0.2, 3),
+        "c": (0.4, -0.3, 4),
+        "b": (0.5, -0.35, 6),
+    }
+    rows = (shapes[name] for name in ["g", "d", "dbar", "u", "d", "s", "sbar", "c", "c", "b", "b"])
+    return np.array([n * z**alpha * (1 - z) ** beta for n, alpha, beta in rows])
+
+
+TOYS = {"pion": fragmentation, "helicity": helicity, "unpolarised": unpolarised}

@@ -1,9 +1,9 @@
 """`pdffit list`: the experiments and the data sets."""
 
-from pdffit.compose import experiments
-from pdffit.formats.files import read_yaml
+from pdffit.compose import experiments, load_config
 from pdffit.measurements.catalogue import catalogue
 from pdffit.paths import CONFIGS
+from pdffit.theory.selection import set_names
 
 
 def run() -> None:
@@ -11,7 +11,8 @@ def run() -> None:
     for name, description in experiments().items():
         print(f"  {name:16}{description}")
     print("\nData sets (data.sets=[NAME,...]), with their process and the data=GROUP that has them")
-    groups = {p.stem: read_yaml(p)["sets"] for p in sorted((CONFIGS / "data").glob("*.yaml"))}
+    names = sorted(path.stem for path in (CONFIGS / "data").glob("*.yaml"))
+    groups = {name: set_names(load_config(settings={"data": name}).data) for name in names}
     for name, entry in catalogue().items():
         used = ", ".join(group for group, sets in groups.items() if name in sets) or "none"
         fetched = "; downloaded on first use" * ("source" in entry)

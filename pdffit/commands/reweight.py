@@ -14,12 +14,12 @@ from pdffit.errors import FitError, InputError
 from pdffit.formats.files import check_new
 from pdffit.measurements.data import chi2
 from pdffit.paths import user_path
-from pdffit.results.derived import read_replicas, write_derived
+from pdffit.results.derived import family_name, read_replicas, write_derived
 from pdffit.results.pdf import PDF
 from pdffit.results.run import Run
 from pdffit.schema import flatten
-from pdffit.theory.inputs import compared
-from pdffit.theory.selection import select_data
+from pdffit.theory.inputs import read_compared
+from pdffit.theory.selection import select_data, set_names
 from pdffit.theory.theory import Theory
 
 FEWEST = 10
@@ -28,14 +28,21 @@ FEWEST = 10
 
 def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     """The theory is that of the run, or for another set that of `experiment`."""
-    settings: dict[str, Any] = {"data.sets": [], "data.exclude": [], "extra_data": []}
+    settings: dict[str, Any] = {
+        "data.sets": [],
+        "data.include": [],
+        "data.exclude": [],
+        "data.drop_errors": [],
+        "data.processes": None,
+        "extra_data": [],
+    }
     settings.update(flatten(given))
     experiment = settings.pop("experiment", None)
     fitted = len(sources) == 1 and (user_path(sources[0]) / "config.yaml").is_file()
     if fitted and not experiment:
         settings.setdefault("config", sources[0])
     config = load_config(experiment, settings)
-    require(bool(config.extra_data or config.data.sets), "extra_data", [], "the new data")
+    require(bool(config.extra_data or set_names(config.data)), "extra_data", [], "the new data")
     check_new(config.output)
     data = select_data(config)
     for name in data.rows("dataset") if fitted else ():
@@ -44,7 +51,9 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
 
     pdf = read_replicas(sources)
     theory = Theory(config, data, kind_of(config))
-    values = pdf.errors.others(theory.predict(compared(pdf, theory.kind, config.theory)))
+    values = pdf.errors.others(
+        theory.predict(read_compared(sources[0], theory.kind, config.theory))
+    )
     covariance = data.covariance(values.mean(axis=0)) + theory.covariance
     data.cholesky(covariance)
     weight = weights(len(data.values) * chi2(values - data.values, covariance))
@@ -67,11 +76,11 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
         "weights": weight.tolist(),
     }
     chosen = unweight(weight, len(weight))
-    name = config.name if "name" in given else f"{pdf.name}_reweighted"
+    name = config.name if "name" in given else f"{family_name(sources[0])}_reweighted"
     folder = write_derived(
         config.output,
         name,
-        pdf,
+        sources[0],
         lambda xf: xf[chosen],
         [pdf.headers[k + 1] for k in chosen],
         summary,

@@ -17,9 +17,19 @@ LHAPDF_URL = "https://lhapdfsets.web.cern.ch/current"
 
 def locate_set(name: str) -> Path:
     """The folder of a set: a run, a folder, or a name in LHAPDF_DATA_PATH, the cache or online."""
+    return locate_sets(name)[0]
+
+
+def locate_sets(name: str) -> list[Path]:
+    """All the sets of a run, of which the first stands for it; or else the one set."""
     path = user_path(name)
     if (path / "config.yaml").is_file() or (path / "summary.json").is_file():
-        return sets_of_run(path)[0]
+        return _sets_of_run(path)
+    return [_lhapdf_folder(name)]
+
+
+def _lhapdf_folder(name: str) -> Path:
+    path = user_path(name)
     if path.is_dir():
         return path
     if not re.fullmatch(r"\w[\w.+-]*", name, re.ASCII) or path.exists():
@@ -33,8 +43,7 @@ def locate_set(name: str) -> Path:
     return cached / name
 
 
-def sets_of_run(run: Path) -> list[Path]:
-    """The first stands for the run: the proton's, or the positive hadron's."""
+def _sets_of_run(run: Path) -> list[Path]:
     found = sorted(info.parent for info in run.glob("lhapdf/*/*.info"))
     if not (run / "summary.json").is_file() or not found:
         raise InputError(f"{run} is not the folder of a finished fit with an LHAPDF set.")

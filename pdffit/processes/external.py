@@ -1,7 +1,8 @@
 """Theory from elsewhere: PineAPPL FK tables and grids."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from pdffit.errors import InputError
 from pdffit.formats.pineappl import Pineappl, read_pineappl
 from pdffit.processes.base import Process, Ratio, Term, active_flavours
 from pdffit.qcd.grid import Array
+from pdffit.qcd.nuclei import Nucleus
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,8 @@ class External(Process):
     Attributes:
         k_factors: One for each row of the data set before cuts.
         declared_order: That of an FK table, which cannot be read from it.
+        targets: For the numerator and the denominator, the nucleus in each beam, if any is not
+            the table's proton.
     """
 
     name: str
@@ -31,6 +35,7 @@ class External(Process):
     denominator: tuple[Path, ...]
     k_factors: Array
     declared_order: str | None
+    targets: Sequence[Sequence[Nucleus]] = ((), ())
 
     columns = ("point",)
 
@@ -46,7 +51,8 @@ class External(Process):
 
     @cached_property
     def _tables(self) -> list[list[Pineappl]]:
-        return [list(map(read_pineappl, side)) for side in (self.numerator, self.denominator)]
+        sides = zip((self.numerator, self.denominator), self.targets, strict=True)
+        return [[_on_targets(path, targets) for path in side] for side, targets in sides]
 
     @property
     def has_scales(self) -> bool:
@@ -54,7 +60,7 @@ class External(Process):
 
     def content(self) -> list[str | bytes]:
         files = [path.read_bytes() for path in (*self.numerator, *self.denominator)]
-        return [str(len(self.numerator)), *files, self.k_factors.tobytes()]
+        return [repr((len(self.numerator), self.targets)), *files, self.k_factors.tobytes()]
 
     def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
         ratio, source_rows = Ratio([], []), points.point.to_numpy()
@@ -86,6 +92,21 @@ class External(Process):
                 f"{self.order(theory).upper()} PineAPPL grids with {theory.order.upper()} evolution"
             )
         return "PineAPPL FK tables, as supplied"
+
+
+def _on_targets(path: Path, targets: Sequence[Nucleus]) -> Pineappl:
+    """Per average nucleon of each target."""
+    table = read_pineappl(path)
+    if not targets:
+        return table
+    if table.beams != ("unpolarised",) * len(targets):
+        raise InputError(
+            f"{path} needs one unpolarised convolution for each of its card's targets."
+        )
+    channels = table.channels
+    for nucleus in targets:  # each turn moves its axis last
+        channels = np.tensordot(channels, nucleus.isospin, (1, 0))
+    return replace(table, beams=tuple(nucleus.beam for nucleus in targets), channels=channels)
 
 
 def _powers(table: Pineappl, theory: TheoryConfig) -> range:

@@ -54,7 +54,8 @@ class Sia(Process):
         normalised = (points.observable == "dN/dz").to_numpy()
         born = 4 * np.pi * alpha(s, theory.mc, theory.mb) ** 2 / s * NANOBARNS
         factor = points.factor.to_numpy(float) * np.where(normalised, 1, born) / z
-        weights = sia_coefficients(z)[:orders] * factor[:, None, None]
+        values, which = np.unique(z, return_inverse=True)
+        weights = sia_coefficients(values)[:orders, which] * factor[:, None, None]
         ratio = Ratio([], [])
         for hadron, rows in points.groupby("hadron").indices.items():
             beam, partons = fragmenting(hadron)

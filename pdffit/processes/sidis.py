@@ -90,8 +90,12 @@ class Sidis(Process):
         return "annlo" if theory.order == "nnlo" else theory.order
 
     def accuracy(self, theory: TheoryConfig) -> str:
-        order = ("LO", "NLO", "NLO plus the threshold terms of NNLO")[theory.loops]
-        return f"{order}, massless quarks"
+        return (
+            "LO, massless quarks",
+            "NLO, massless quarks",
+            "NLO plus the threshold terms of NNLO, massless quarks, with fragmentation matched "
+            "across their thresholds at NLO",
+        )[theory.loops]
 
 
 def _terms(points: pd.DataFrame, slices: Slices, nf: int, theory: TheoryConfig) -> list[Term]:

@@ -117,14 +117,10 @@ class References(dict[str, InputSet]):
 
 
 def read_compared(name: str, kind: str, theory: TheoryConfig) -> InputSet:
-    """The set that `pdf=` names."""
+    """The set that `pdf=` names, with a warning if it was fitted with another theory."""
     if name in OUR_SETS or (kind == "nuclear" and (user_path(name) / BOUND_PROTONS).is_file()):
         return read_input("pdf", name, kind, theory)
-    return compared(_read("pdf", name), kind, theory)
-
-
-def compared(pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
-    """A set to compare with data, with a warning if it was fitted with another theory."""
+    pdf = _read("pdf", name)
     found = _taken_over("pdf", pdf, kind, theory)
     ours = {
         "OrderQCD": theory.loops,

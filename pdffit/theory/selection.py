@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def select_data(config: Config) -> Data:
-    """data.sets and extra_data, less data.exclude. A card for a named set takes its place."""
+    """The named sets and extra_data, less data.exclude. A card for a named set takes its place."""
     extra = [dataset for entry in config.extra_data for dataset in read_extra(entry)]
     if (size := sum(len(s) for s in extra if s.name not in catalogue())) > MAX_POINTS:
         raise InputError(f"extra_data has {size} points in all; the limit is {MAX_POINTS}.")
@@ -29,7 +29,9 @@ def select_data(config: Config) -> Data:
     }.items():
         if repeated := [name for name, count in Counter(names).items() if count > 1]:
             raise InputError(f"{key} names the set {repeated[0]} twice.")
-    sets = {name: load_dataset(name) for name in config.data.sets} | {s.name: s for s in extra}
+    sets = {name: load_dataset(name) for name in set_names(config.data)} | {
+        s.name: s for s in extra
+    }
     for pattern in config.data.exclude:
         if not any(fnmatchcase(name, pattern) for name in [*catalogue(), *sets]):
             raise InputError(f"data.exclude: '{pattern}' matches no data set. See `pdffit list`.")
@@ -41,6 +43,16 @@ def select_data(config: Config) -> Data:
     chosen = [s for s in sets.values() if s.process in (config.data.processes or [s.process])]
     chosen = [_with_correlations(s, config.data) for s in chosen]
     return after_cuts(_without_errors(chosen, config.data.drop_errors), config.data)
+
+
+def set_names(config: DataConfig) -> list[str]:
+    """data.sets, and the named sets that data.include matches."""
+    names = list(config.sets)
+    for pattern in config.include:
+        if not (matched := [name for name in catalogue() if fnmatchcase(name, pattern)]):
+            raise InputError(f"data.include: '{pattern}' matches no data set. See `pdffit list`.")
+        names += matched
+    return list(dict.fromkeys(names))
 
 
 def _with_correlations(dataset: DataSet, config: DataConfig) -> DataSet:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pdffit.config import ORDERS, Config, TheoryConfig, one_of
+from pdffit.config import Config, TheoryConfig, one_of
 from pdffit.errors import InputError
 from pdffit.measurements.data import Data
 from pdffit.measurements.dataset import DataSet
@@ -25,6 +25,8 @@ from pdffit.theory.inputs import REFERENCES, InputSet, References, read_input
 from pdffit.theory.mhou import VARIATIONS, theory_covariance
 
 log = logging.getLogger(__name__)
+
+ACCURACIES = ("lo", "nlo", "annlo", "nnlo")
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +135,9 @@ class Theory:
         """The lowest order among some points, and what their theory really is."""
         processes = [part.process for part in self._parts if np.isin(part.rows, rows).any()]
         return {
-            "order": min((process.order(self.settings) for process in processes), key=ORDERS.index),
+            "order": min(
+                (process.order(self.settings) for process in processes), key=ACCURACIES.index
+            ),
             "accuracy": "; and ".join(dict.fromkeys(p.accuracy(self.settings) for p in processes)),
         }
 

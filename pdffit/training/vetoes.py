@@ -39,7 +39,7 @@ def verdicts(
     """
     scores = np.column_stack([chi2, arcs])
     verdict = np.full(len(scores), PASSED, dtype=object)
-    verdict[outran] = "was too sharp for training.compression"
+    verdict[outran] = "outran the compressed tables"
     never_best = outcome.best_epoch < 0
     verdict[never_best] = np.where(
         outcome.feasible, "stayed above training.chi2_threshold", "broke positivity"

@@ -20,6 +20,7 @@ from pdffit.measurements.dataset import DataSet
 from pdffit.paths import user_path
 from pdffit.processes.external import External
 from pdffit.qcd.grid import Array
+from pdffit.qcd.nuclei import Nucleus
 from pdffit.schema import typed
 from pdffit.userdata.columns import ERROR, to_dataset
 from pdffit.userdata.folders import read_observable
@@ -37,6 +38,8 @@ class Tables:
     k_factors: Any = 1.0
     order: str | None = None
     process: str = "other"
+    targets: list[str] = field(default_factory=list)
+    denominator_targets: list[str] | None = None
 
 
 @dataclass
@@ -166,4 +169,9 @@ def _external(dataset: DataSet, tables: Tables, path: Path) -> External:
         tuple(path.parent / user_path(file) for file in files)
         for files in (tables.numerator, tables.denominator)
     )
-    return External(dataset.name, numerator, denominator, k_factors, tables.order)
+    below = tables.targets if tables.denominator_targets is None else tables.denominator_targets
+    try:
+        targets = [list(map(Nucleus.parse, names)) for names in (tables.targets, below)]
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return External(dataset.name, numerator, denominator, k_factors, tables.order, targets)

@@ -6,12 +6,13 @@ from threading import Thread
 import numpy as np
 import pytest
 
+from pdffit.compose import load_config
 from pdffit.errors import InputError
 from pdffit.formats import sets
 from pdffit.formats.lhapdf import read_set
 from pdffit.formats.sets import locate_set
 from pdffit.qcd.grid import GRID
-from pdffit.theory.inputs import SHIPPED, read_input
+from pdffit.theory.inputs import OUR_SETS, SHIPPED, read_input
 from tests.toys import helicity
 
 X = np.array([1e-5, 0.013, 0.42])
@@ -118,15 +119,18 @@ def test_download(toy_set, monkeypatch, tmp_path):
     assert locate_set("online").is_dir()
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", sorted(SHIPPED.keys() - OUR_SETS.keys()))
 def test_shipped_sets_are_their_sources(mirror, name):
     kind = "helicity" if "pol" in name else "unpolarised"
-    ours, source = (read_input("key", where, kind, 0.5) for where in (name, str(locate_set(name))))
+    ours, source = (
+        read_input("key", where, kind, load_config().theory)
+        for where in (name, str(locate_set(name)))
+    )
     assert (ours.q, ours.errors) == (source.q, source.errors)
     np.testing.assert_allclose(ours.xf, source.xf[: len(ours.xf)], rtol=1e-6, atol=1e-12)
 
 
 def test_shipped_unpolarised_sets_obey_sum_rules():
-    xf = read_input("key", "CT18NNLO", "unpolarised", 1.0).xf[0]
+    xf = read_input("key", "CT18NNLO", "unpolarised", load_config().theory).xf[0]
     assert xf.sum(axis=0) * GRID.x @ GRID.integral(GRID.x_min) == pytest.approx(1, abs=2e-3)
     assert (xf[3] - xf[4]) @ GRID.integral(GRID.x_min) == pytest.approx(2, rel=0.01)

@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from scipy.integrate import simpson
+from scipy.linalg import block_diag
 
 from pdffit.config import NetworkConfig
 from pdffit.measurements.data import chi2
-from pdffit.model.compression import compress, smooth_prior
-from pdffit.model.layers import Chi2, FKLayer
+from pdffit.model.chi2 import Chi2
+from pdffit.model.compression import Compressor, LowRank, smooth_prior
+from pdffit.model.layers import FKLayer
 from pdffit.model.network import Network, Tanh
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import GRID
@@ -30,31 +34,59 @@ def test_glorot_variance(initialiser):
     assert not parameters[-100:].any()
 
 
+@pytest.mark.parametrize("activation", ["tanh", "sigmoid"])
+def test_many_derivatives_at_once(activation):
+    network, seed = (
+        Network(NetworkConfig([4, 3], activation, "uniform"), 2, 3),
+        torch.manual_seed(0),
+    )
+    parameters, inputs, rows = (
+        torch.randn(*s, generator=seed) for s in [(2, 39), (2, 5), (2, 6, 3, 5)]
+    )
+    outputs = network(parameters.requires_grad_(), inputs)
+    expected = [
+        torch.autograd.grad(outputs, parameters, row, retain_graph=True)[0]
+        for row in rows.unbind(1)
+    ]
+    torch.testing.assert_close(
+        network.linearised(parameters.data, inputs)[1](rows), torch.stack(expected, 1)
+    )
+
+
 def test_hand_written_gradients():
-    rng = np.random.default_rng(0)
-    forms = rng.normal(size=(3, 4, 4))
-    layer = FKLayer(rng.normal(size=(6, 2)), rng.normal(size=(6, 4)), forms + forms.swapaxes(1, 2))
-    xf = torch.tensor(rng.normal(size=(2, 6)), requires_grad=True)
-    assert torch.autograd.gradcheck(layer, xf)
+    normal = np.random.default_rng(0).standard_normal
+    forms = normal((3, 4, 4))
+    tables = LowRank(
+        [normal((6, 2)), normal((6, 1))], normal((12, 4)), forms + forms.mT, normal((4, 6))
+    )
+    xf = torch.tensor(normal((2, 2, 6)), requires_grad=True)
+    assert torch.autograd.gradcheck(FKLayer(replace(tables, parts=tables)), xf)
     assert torch.autograd.gradcheck(Tanh.apply, xf)
 
 
-def test_each_side_inverts_its_own_block():
+@pytest.mark.parametrize(("least", "blocks"), [(150, 1), (1, 2)])
+def test_each_side_inverts_its_own_block(monkeypatch, least, blocks):
+    """Two groups of features, of which the first feeds two groups of correlated points."""
+    monkeypatch.setattr("pdffit.model.chi2.LEAST_BLOCK", least)
     rng = np.random.default_rng(0)
-    loadings, root, targets, features = (
-        rng.normal(size=s) for s in [(9, 3), (9, 12), (2, 2, 9), (2, 3)]
+    normal = rng.standard_normal
+    loadings, root = (
+        block_diag(normal((9, 2)), normal((5, 2))),
+        block_diag(normal((4, 6)), *normal((2, 5, 7))),
     )
-    covariance, trains = root @ root.T, rng.random((2, 9)) < 0.6
+    targets, features = normal((2, 2, 14)), normal((2, 4))
+    covariance, trains = root @ root.T, rng.random((2, 14)) < 0.6
     sides = np.stack([trains, ~trains], axis=1)
-    layer = Chi2(
-        *map(torch.tensor, (loadings, np.ones((len(targets), 3)), covariance, targets, sides))
-    )
-    residuals = (features @ loadings.T)[:, None] - targets
+    layer = Chi2([loadings, 2 * loadings], np.ones((2, 4)), covariance, targets, sides)
+    residuals = ([[1], [2]] * features @ loadings.T)[:, None] - targets
     expected = [
         [m.sum() * chi2(r[m], covariance[np.ix_(m, m)]) for r, m in zip(*replica, strict=True)]
         for replica in zip(residuals, sides, strict=True)
     ]
+    assert len(layer.blocks) == blocks
     np.testing.assert_allclose(layer(torch.tensor(features)), expected)
+    squares = (layer.root() @ layer.centred(torch.tensor(features))[..., None]).square()
+    np.testing.assert_allclose(squares.sum((1, 2)), np.array(expected)[:, 0])
     assert torch.autograd.gradcheck(layer, torch.tensor(features, requires_grad=True))
 
 
@@ -66,7 +98,7 @@ def test_sum_rules_hold_and_are_sampled(small):
     assert np.median(abs(np.array([a3, a8]) / drawn - 1), axis=1) == pytest.approx([0, 0], abs=1e-4)
     assert drawn.mean(axis=1) == pytest.approx([1.2756, 0.585], rel=0.05)
     assert drawn.std(axis=1) == pytest.approx([0.0013, 0.176], rel=0.12)
-    assert 0.82 <= model.alpha[:, 1].min() < 0.85 < 1.55 < model.alpha[:, 1].max() <= 1.6
+    assert 0.82 <= model.alpha[:, 1, 0].min() < 0.85 < 1.55 < model.alpha[:, 1, 0].max() <= 1.6
 
 
 def test_basis(small):
@@ -82,8 +114,8 @@ def test_a_penalty_belongs_to_its_replica(small):
     positivity, integrability = small.problem.constraints.values()
     xf = torch.zeros(3, 6, GRID.size, dtype=torch.float64)
     xf[0, 1] = torch.tensor(20 * (1 - GRID.x))
-    assert (positivity(xf.flatten(1)) > 0).tolist() == [True, False, False]
-    assert integrability(xf.flatten(1)).tolist() == pytest.approx([400, 0, 0], rel=1e-3)
+    assert (positivity(xf.flatten(1)[:, None]) > 0).tolist() == [True, False, False]
+    assert integrability(xf.flatten(1)[:, None]).tolist() == pytest.approx([400, 0, 0], rel=1e-3)
     assert [positivity.multiplier(p) for p in (0, 0.5, 1)] == pytest.approx(
         [185, 185**0.5 * 1e5, 1e10]
     )
@@ -91,7 +123,7 @@ def test_a_penalty_belongs_to_its_replica(small):
 
 def test_bound_is_the_unpolarised_pdf_plus_its_error(small):
     source, bound = (
-        small.theory.unpolarised,
+        small.theory.references["unpolarised"],
         small.problem.constraints["positivity"].bound.view(6, 20),
     )
     gluon = evolution("unpolarised", small.config.theory, source.q)(source.xf, 5.0)[:, 0] @ GRID.at(
@@ -105,20 +137,13 @@ def test_bound_is_the_unpolarised_pdf_plus_its_error(small):
 @pytest.mark.parametrize("tolerance", [0, 0.01, 1])
 def test_compression_keeps_its_error_bound(small, tolerance):
     problem, to_partons = small.problem, small.distribution.to_partons
-    prior = smooth_prior(list(small.config.model.exponents.values()))
-    low = compress(
-        small.tables,
-        np.kron(to_partons, np.eye(GRID.size)),
-        prior,
-        np.linalg.cholesky(problem.covariance),
-        tolerance,
-    )
+    prior = smooth_prior(GRID, small.distribution.envelopes())
+    compress = Compressor(np.kron(to_partons, np.eye(GRID.size)), prior, 1, tolerance)
+    low = compress(small.tables, np.linalg.cholesky(problem.covariance))
     xf = np.random.default_rng(0).normal(size=(500, prior.shape[1])) @ prior.T
     size = len(problem.covariance)
     exact = predict(small.tables, to_partons @ xf.reshape(500, 6, -1), size)
-    compressed = (
-        FKLayer(low.linear, low.projection, low.forms)(torch.tensor(xf)).numpy() @ low.loadings.T
-    )
+    compressed = FKLayer(low)(torch.tensor(xf[:, None])).numpy() @ low.loadings.T
     assert (
         tolerance / 10
         <= size * chi2(exact - compressed, problem.covariance).mean()

@@ -11,8 +11,8 @@ from pdffit.qcd.dglap import Solution
 from pdffit.qcd.evolution import Evolution
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import FINE_GRID, GRID
-from pdffit.qcd.kernels import load_kernels
-from pdffit.qcd.mellin import CONTOUR
+from pdffit.qcd.kernels import STARTS, load_kernels
+from pdffit.qcd.mellin import contour
 from pdffit.shipped import load_table
 from tests import toys
 from tests.peers import STORED, our_evolution
@@ -69,7 +69,7 @@ def test_polarised_nnlo_against_pegasus(shared, scheme):
     table = pd.read_csv(shared / "reference/evolution/polarised_nnlo.csv")
     # The table's a² matching is eko's of mid-2024: with the mistakes of docs/errata.md, and
     # with a sign in A_Hq that eko has since mended.
-    kernels, n = load_kernels("helicity", errata=False), CONTOUR
+    kernels, n = load_kernels("helicity", errata=False), contour(STARTS["helicity"])
     matching = kernels.matching * (scheme == "VFNS")
     old_sign = 16 / 3 * (n + 2) * (4 * n**3 - 4 * n**2 - 3 * n - 1) / (n * (n + 1)) ** 4
     matching[:, 1, :, 2, 1] += old_sign * (scheme == "VFNS")
@@ -120,7 +120,9 @@ def test_truncated_is_exact_up_to_higher_orders(order):
 
 @pytest.mark.parametrize("kind", ["helicity", "unpolarised"])
 def test_kernels_are_tabulated_on_our_contour(kind):
-    np.testing.assert_allclose(load_table(f"kernels_{kind}")["contour"], CONTOUR, rtol=1e-12)
+    np.testing.assert_allclose(
+        load_table(f"kernels_{kind}")["contour"], contour(STARTS[kind]), rtol=1e-12
+    )
 
 
 @pytest.mark.parametrize("exact", [False, True])

@@ -6,7 +6,7 @@ from scipy.special import beta, betainc
 
 from pdffit.qcd.convolution import convolution
 from pdffit.qcd.grid import GRID
-from pdffit.qcd.mellin import CONTOUR, invert
+from pdffit.qcd.mellin import contour, invert
 from pdffit.qcd.uncertainty import ErrorModel
 
 F = GRID.x**0.5 * (1 - GRID.x) ** 3
@@ -31,8 +31,10 @@ def test_integral(x_min):
 
 def test_mellin_inversion_agrees_with_a_convolution_in_x():
     in_x = convolution(GRID, lambda z: 1 - z)
-    np.testing.assert_allclose(invert(1 / CONTOUR - 1 / (CONTOUR + 1), GRID), in_x, atol=1e-5)
-    np.testing.assert_allclose(invert(np.ones_like(CONTOUR), GRID) @ F, F, atol=1e-7)
+    np.testing.assert_allclose(
+        invert(1 / contour(1.5) - 1 / (contour(1.5) + 1), GRID, 1.5), in_x, atol=1e-5
+    )
+    np.testing.assert_allclose(invert(np.ones_like(contour(1.5)), GRID, 1.5) @ F, F, atol=1e-7)
 
 
 def test_plus_distribution():

@@ -10,11 +10,11 @@ from neopdf.pdf import PDF
 
 import pdffit
 from pdffit.errors import InputError
-from pdffit.formats.lhapdf import read_set
+from pdffit.formats.lhapdf import read_set, write_set
 from pdffit.measurements.data import chi2
 from pdffit.qcd.flavours import PIDS
 from pdffit.qcd.grid import FINE_GRID
-from pdffit.results.export import export_set
+from pdffit.results.export import Exporter
 from pdffit.theory.beams import evolution
 from tests.toys import unpolarised
 
@@ -112,9 +112,8 @@ def test_info_thresholds_and_mean(folder):
 
 
 def test_an_unpolarised_export_keeps_its_valence_quarks(small, tmp_path):
-    export_set(
-        tmp_path / "toy", unpolarised(FINE_GRID.x)[None], "unpolarised", small.config, {}, [{}]
-    )
+    exporter = Exporter("unpolarised", small.config.theory)
+    write_set(tmp_path / "toy", {}, exporter.subgrids(unpolarised(FINE_GRID.x)[None]), [{}])
     xf = read_set(tmp_path / "toy").xf(FINE_GRID.x, 30.0)[0]
     assert (xf[3] - xf[4]) @ FINE_GRID.integral(1e-9) == pytest.approx(2, rel=0.01)
 
@@ -144,7 +143,7 @@ def test_summary_and_predictions(small_fit, small, stored):
 
 def test_saved_pseudodata_are_those_fitted(stored, small):
     np.testing.assert_array_equal(
-        stored["targets"], [small.problem.targets(k) for k in stored["numbers"]]
+        stored["targets"], [small.problem.targets(k)[0] for k in stored["numbers"]]
     )
 
 

@@ -48,7 +48,7 @@ def test_the_noise_of_each_level(small_fit, level):
     )
     problem = with_fake_data(built.setup, truth, built.config).problem
     numbers, root = range(1, 201), built.problem.sampling_root
-    noise = np.array([problem.targets(number) for number in numbers]) - truth.predictions
+    noise = np.array([problem.targets(number)[0] for number in numbers]) - truth.predictions
     assert chi2(noise, root @ root.T).mean() == pytest.approx(level, abs=0.05)
     a8 = problem.parametrisation(numbers).sum_rules.moments[:, 3].numpy()
     assert a8.std() == pytest.approx(0.176 * np.sqrt(level), rel=0.15, abs=1e-9)
@@ -93,8 +93,8 @@ def test_the_mirror_image_is_independent_of_the_training_data(small_fit):
     trains, validates = (
         np.linalg.solve(
             problem.sampling_root,
-            np.transpose([draw(k) - truth.predictions for k in range(1, 201)]),
+            np.transpose([problem.targets(k)[side] - truth.predictions for k in range(1, 201)]),
         )
-        for draw in (problem.targets, problem.validation_targets)
+        for side in range(2)
     )
     np.testing.assert_allclose(np.cov(trains.ravel(), validates.ravel()), 2 * np.eye(2), atol=0.06)

@@ -109,7 +109,7 @@ def test_stopped_replicas_leave_the_batch_and_keep_their_verdict(module, small):
     )
     model = small.problem.parametrisation(range(1, 7))
     model.weights.data = torch.tensor(outcome.weights)
-    assert not small.problem.constraints["positivity"](model().flatten(1))[found].any()
+    assert not small.problem.constraints["positivity"](model().flatten(2))[found].any()
 
 
 def test_nadam_is_that_of_keras(module):
@@ -119,9 +119,9 @@ def test_nadam_is_that_of_keras(module):
     expected, m, v, product = weights.detach().clone(), 0, 0, 1
     for t in (1, 2):
         g = torch.randn(weights.shape, generator=rng, dtype=weights.dtype)
-        replicas.optimiser.step(weights, g)
+        replicas.optimiser.step(replicas.pdf, (replicas.pdf.weights * g).sum(dim=1), None)
         now, then = (0.9 * (1 - 0.96**k / 2) for k in (t, t + 1))
-        assert g.norm() == pytest.approx(2.95e-5)
+        g *= 2.95e-5 / g.norm()
         m, v, product = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2, product * now
         step = then * m / (1 - product * then) + (1 - now) * g / (1 - product)
         expected -= replicas.settings.learning_rate * step / ((v / (1 - 0.999**t)).sqrt() + 1e-7)

@@ -99,7 +99,7 @@ def test_grids_with_our_evolution(beams, toy_set, tmp_path):
     )
     run = pdffit.predict("nnlo_mhou", pdf=toy_set(factors=[1.0]), **settings)
 
-    reference = read_input("", "CT18NNLO", "unpolarised", 1.0)
+    reference = read_input("", "CT18NNLO", "unpolarised", THEORY)
     evolve_from = {
         True: (evolution("helicity", THEORY, 1.0, FINE_GRID), helicity(FINE_GRID.x)),
         False: (evolution("unpolarised", THEORY, reference.q), reference.xf[0]),

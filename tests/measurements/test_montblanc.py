@@ -1,0 +1,114 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pdffit.compose import load_config
+from pdffit.errors import InputError
+from pdffit.formats import downloads
+from pdffit.measurements.catalogue import load_dataset
+from pdffit.measurements.data import Data, chi2
+from pdffit.measurements.dataset import DataSet
+from pdffit.measurements.montblanc import read_map
+from pdffit.theory.selection import select_data
+
+
+@pytest.mark.parametrize(
+    ("experiment", "sia", "sidis"), [("pion_nlo", 377, 322), ("kaon_nnlo", 339, 320)]
+)
+def test_points_of_table_1(mirror, experiment, sia, sidis):
+    data = select_data(load_config(experiment))
+    assert data.points.process.value_counts().to_dict() == {"sia": sia, "sidis": sidis}
+    assert len(select_data(load_config(experiment, {"data.processes": ["sia"]})).values) == sia
+
+
+@pytest.mark.parametrize(("share", "suffix"), [(0.8, "_DECORR"), (0.0, "_UNC")])
+def test_correlation_models_are_the_authors_files(mirror, shared, share, suffix):
+    """They round the errors to two or three digits."""
+    (path,) = (shared / "mirror").glob(f"github/*/MontBlanc/*/data/COMPASS_PI_PLUS{suffix}.yaml")
+    ours = Data([load_dataset("COMPASS_PI_PLUS").partly_correlated(share)]).covariance()
+    np.testing.assert_allclose(ours, Data([read_map(path, "sidis", {})]).covariance(), rtol=5e-3)
+
+
+def test_chi2_of_mappdfpol(mirror, shared):
+    """Its predictions give its χ² with our covariance, which for HERMES is in the `add` errors."""
+    theory = pd.read_csv(shared / "reference/polarised/mappdfpol10_nlo_predictions.csv")
+    for name, expected in {
+        "HERMES_2018_A1P_PI_PLUS": 1.9025,
+        "COMPASS_A1P_KA_MINUS": 0.72885,
+    }.items():
+        data = Data([load_dataset(name)])
+        residuals = theory[theory.dataset == name].theory.to_numpy() - data.values
+        assert chi2(residuals, data.covariance()) == pytest.approx(expected, rel=0.05)
+
+
+def test_pinned_errors_give_the_chi2_of_all_rows():
+    rng = np.random.default_rng(0)
+    errors, keep = rng.normal(size=(8, 3)), np.arange(8) > 2
+    kinds = np.array(["UNCORR", "CORR", "CORR"])
+    whole = DataSet(
+        "a",
+        "sia",
+        pd.DataFrame({"z": range(8)}),
+        np.ones(8),
+        errors,
+        np.zeros(3, bool),
+        kinds,
+        8,
+        np.zeros((8, 3), bool),
+    )
+    residuals = rng.normal(size=8) * keep
+    pinned = Data([whole.select(keep)]).covariance(pinned=True)
+    assert 5 * chi2(residuals[keep], pinned) == pytest.approx(
+        8 * chi2(residuals, Data([whole]).covariance())
+    )
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """One pinned file, on a server of our own."""
+    key = "owner/repo/commit/data/a.yaml"
+    (path := tmp_path / "github" / key).parent.mkdir(parents=True)
+    path.write_text("whole")
+    server = HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "github")
+    )
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setattr(downloads, "URL", f"http://127.0.0.1:{server.server_port}/")
+    monkeypatch.setattr(downloads, "checksums", lambda: {key: hashlib.sha256(b"whole").hexdigest()})
+    monkeypatch.setenv("PDFFIT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.delenv("PDFFIT_MIRROR")
+    yield path
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_damaged_download_is_never_cached(served, tmp_path):
+    served.write_text("cut")
+    with pytest.raises(InputError, match="arrived damaged"):
+        downloads.download("owner/repo", "a.yaml")
+    assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    served.write_text("whole")
+    downloads.download("owner/repo", "a.yaml").write_text("damaged later")
+    assert downloads.download("owner/repo", "a.yaml").read_text() == "whole"
+    served.unlink()
+    assert downloads.download("owner/repo", "a.yaml").read_text() == "whole"
+
+
+def test_one_message_says_where_a_missing_file_goes(served, tmp_path, monkeypatch):
+    served.unlink()
+    with pytest.raises(
+        InputError, match=r"a\.yaml.*PDFFIT_MIRROR=DIR.*DIR/github/owner/repo/commit"
+    ):
+        downloads.download("owner/repo", "a.yaml")
+    monkeypatch.setenv("PDFFIT_MIRROR", str(tmp_path))
+    with pytest.raises(InputError, match="PDFFIT_MIRROR has no"):
+        downloads.download("owner/repo", "a.yaml")
+    served.write_text("cut")
+    with pytest.raises(InputError, match="is damaged"):
+        downloads.download("owner/repo", "a.yaml")

@@ -70,7 +70,9 @@ def with_theory(frame: pd.DataFrame, path: Path) -> tuple[str, pd.DataFrame]:
         for name, p in PROCESSES.items()
         if first in p.choices["observable"]
     }
-    observed = {"hadron", "z"} & set(frame)  # an inclusive process must not quietly ignore these
+    observed = {"hadron", "z", "z_min", "z_max"} & set(
+        frame
+    )  # an inclusive process must not quietly ignore these
     name = min(lacking, key=lambda n: (len(observed - set(PROCESSES[n].columns)), len(lacking[n])))
     if lacking[name]:
         raise InputError(f"{path} lacks the column '{lacking[name][0]}', which {first} needs.")

@@ -20,7 +20,9 @@ benchmark: .venv/.installed-dev .venv-n3fit/.installed
 	$(BIN)/python scripts/benchmark.py --n3fit .venv-n3fit/bin/python
 
 results: .venv/.installed
-	$(BIN)/python scripts/compare_with_paper.py
+	$(BIN)/python scripts/results_helicity.py
+	$(BIN)/python scripts/results_fragmentation.py
+	$(BIN)/python scripts/results_nuclear.py
 
 tables: .venv-peers/.installed
 	$(PEERS) scripts/make_kernels.py

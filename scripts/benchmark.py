@@ -60,6 +60,12 @@ CASES = {
     "compress": [*PDFFIT, "compress", "{runs}/1000-replicas", "output={output}"],
     "trial": [*PDFFIT, "hyperopt", *MAIN, "trials=1", "replicas=27"],
     "closure": [*PDFFIT, "closure", *MAIN, "pdf={runs}/main", "replicas=20"],
+    **{
+        name: [*PDFFIT, "fit", f"+experiment={name}", "output={output}"]
+        for name in ("helicity_sidis", "pion_nlo", "kaon_nnlo", "proton_dis", "nuclear_dis")
+    },
+    "lm": [*PDFFIT, "fit", *MAIN, "training=lm"],
+    "lm-iteration": [sys.executable, SCRIPTS / "lm_speed.py"],
     "help": [*PDFFIT, "--help"],
 }
 NEEDS = {"eic": "pseudodata", "compress": "1000-replicas"}
@@ -102,7 +108,9 @@ def main() -> None:
 
     with TemporaryDirectory() as temporary:
         scratch = arguments.keep or temporary
-        wanted = {"main", *arguments.cases, *map(NEEDS.get, arguments.cases)}
+        wanted = {*arguments.cases, *map(NEEDS.get, arguments.cases)}
+        if any("{runs}/main" in str(CASES.get(name)) for name in wanted):
+            wanted.add("main")
         for name in filter(wanted.__contains__, CASES):
             paths = {"output": Path(scratch, name), "runs": Path(scratch)}
             command = [str(part).format(**paths) for part in CASES[name]]
@@ -112,7 +120,9 @@ def main() -> None:
                 summary = json.loads((paths["output"] / "summary.json").read_text())
                 rate = summary["replica_epochs"] / summary["seconds"]["training"]
                 line += f"{rate:9.0f} replica-epochs/s"
-                line += f", {rate / peer:.0f} times n3fit" if peer else ""
+                line += (
+                    f", {rate / peer:.0f} times n3fit" if peer and MAIN[0] in CASES[name] else ""
+                )
                 line += f"; chi2/N {summary['chi2']:.3f} on {summary['device']}; " + ", ".join(
                     f"{k} {s:.1f} s" for k, s in summary["seconds"].items()
                 )

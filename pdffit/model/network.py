@@ -79,8 +79,10 @@ class Network:
         def pull_back(rows: Tensor) -> Tensor:
             parts, rows = list[Tensor](), rows.transpose(1, 2).contiguous()
             for k, (kernel, h) in reversed(list(enumerate(layers))):
-                products = (rows.flatten(1, 2) @ h.mT).unflatten(1, rows.shape[1:3])
-                parts[:0] = products.transpose(1, 2).flatten(2), rows.sum(dim=3).mT
+                with_bias = torch.nn.functional.pad(h, (0, 0, 0, 1), value=1)
+                products = (with_bias @ rows.flatten(1, 2).mT).unflatten(2, rows.shape[1:3])
+                products = products.permute(0, 3, 2, 1)
+                parts[:0] = products[..., :-1].flatten(2), products[..., -1]
                 if k:
                     rows = (kernel.mT @ rows.flatten(2)).unflatten(2, rows.shape[2:])
                     rows *= SLOPES[self.config.activation](h).unsqueeze(2)

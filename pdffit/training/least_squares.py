@@ -15,6 +15,11 @@ FIRST_DAMPING = 1e-2
 """As a share of the mean curvature."""
 
 
+def derivatives(y: Tensor, x: Tensor, rows: Tensor) -> Tensor:
+    """Of each row's combination of y. Rows are on the axis after the replicas."""
+    return torch.func.vmap(lambda row: torch.autograd.grad(y, x, row)[0], 1, 1)(rows)
+
+
 class LevenbergMarquardt(PerReplica):
     """Minimises |root · u|², where u depends on the weights through x f.
 
@@ -22,13 +27,15 @@ class LevenbergMarquardt(PerReplica):
 
     Args:
         root: Shape (replica, residual, u).
+        slopes: Those of the residuals by x f, if they never change.
     """
 
-    per_replica = ("root", "damping", "growth")
+    per_replica = ("root", "slopes", "damping", "growth")
 
-    def __init__(self, root: Tensor) -> None:
+    def __init__(self, root: Tensor, slopes: Tensor | None) -> None:
         super().__init__()
         self.root = nn.Buffer(root, persistent=False)
+        self.slopes = nn.Buffer(root[:, :0] if slopes is None else slopes, persistent=False)
         self.damping = nn.Buffer(root.new_zeros(len(root)))
         self.growth = nn.Buffer(root.new_full((len(root),), 2.0))
 
@@ -46,7 +53,7 @@ class LevenbergMarquardt(PerReplica):
         diagonal = kernel.diagonal(dim1=1, dim2=2)
         damping = self.damping.where(self.damping > 0, FIRST_DAMPING * diagonal.mean(dim=1))
         diagonal.add_(damping.unsqueeze(1))
-        factor = torch.linalg.cholesky_ex(kernel)[0]
+        factor = torch.linalg.cholesky_ex(kernel, upper=True)[0].mT
         solved = torch.linalg.solve_triangular(factor, residuals.unsqueeze(2), upper=False)
         solved = torch.linalg.solve_triangular(factor.mT, solved, upper=True).mT
         trial = weights - (solved @ jacobian).squeeze(1).to(weights)
@@ -71,9 +78,9 @@ class LevenbergMarquardt(PerReplica):
     ) -> tuple[Tensor, Tensor]:
         """The residuals, and their Jacobian of shape (replica, residual, weight)."""
         outputs, pull_back = pdf.network.linearised(pdf.weights.data, pdf.inputs)
-        u = terms(pdf.shaped(outputs.requires_grad_()))
-        (rows,) = torch.func.vmap(lambda row: torch.autograd.grad(u, outputs, row), 1, 1)(self.root)
-        return self._residuals(u.detach()), pull_back(rows)
+        u = terms(xf := pdf.shaped(outputs.requires_grad_()))
+        slopes = self.slopes if self.slopes.shape[1] else derivatives(u, xf, self.root)
+        return self._residuals(u.detach()), pull_back(derivatives(xf, outputs, slopes))
 
     def _residuals(self, u: Tensor) -> Tensor:
         return (u.unsqueeze(1) @ self.root.mT).squeeze(1)

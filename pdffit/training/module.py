@@ -20,7 +20,7 @@ from pdffit.model.constraints import Constraint
 from pdffit.model.layers import FKLayer
 from pdffit.training.checkpoints import State
 from pdffit.training.gradient import Gradient
-from pdffit.training.least_squares import RAMP, LevenbergMarquardt
+from pdffit.training.least_squares import RAMP, LevenbergMarquardt, derivatives
 from pdffit.training.outcome import BLOCK, Outcome
 from pdffit.training.problem import Problem
 from pdffit.training.stopping import Stopping
@@ -62,7 +62,7 @@ class Replicas(LightningModule):
         self.stopping = Stopping(self.pdf.weights, threshold, patience)
         least_squares = self.settings.optimiser == "lm"
         self.optimiser = (
-            LevenbergMarquardt(self.to(device)._root())
+            self.to(device)._least_squares()
             if least_squares
             else Gradient(self.pdf.weights, self.settings, problem.momentum)
         )
@@ -151,11 +151,14 @@ class Replicas(LightningModule):
     def _constraints(self) -> Iterable[Constraint]:
         return cast(Iterable[Constraint], self.constraints.values())
 
-    def _root(self) -> Tensor:
-        """That map, for each replica."""
-        of_data = self.chi2.root()
-        others = torch.eye(self.terms(self.pdf(), 0).shape[1] - of_data.shape[2]).to(of_data)
-        return torch.stack([torch.block_diag(own, others) for own in of_data])
+    def _least_squares(self) -> LevenbergMarquardt:
+        of_data, u = self.chi2.root(), self.terms(xf := self.pdf(), 0)
+        others = torch.eye(u.shape[1] - of_data.shape[2]).to(of_data)
+        root = torch.stack([torch.block_diag(own, others) for own in of_data])
+        is_linear = not (self.constraints or self.fk.count or self.fk.parts)
+        return LevenbergMarquardt(
+            root, derivatives(u, xf, root).contiguous() if is_linear else None
+        )
 
     def _learnt(self) -> dict[str, Tensor]:
         return (

@@ -3,7 +3,7 @@ TORCH = torch==2.13.0
 BIN = .venv/bin
 PEERS = PYTHONPATH=. .venv-peers/bin/python
 
-.PHONY: fit test lint benchmark results tables validate
+.PHONY: fit test lint benchmark results manual tables validate
 
 fit: .venv/.installed
 	$(BIN)/python train.py +experiment=nnlo_mhou
@@ -15,6 +15,7 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 benchmark: .venv/.installed-dev .venv-n3fit/.installed
 	$(BIN)/python scripts/benchmark.py --n3fit .venv-n3fit/bin/python
@@ -23,6 +24,9 @@ results: .venv/.installed
 	$(BIN)/python scripts/results_helicity.py
 	$(BIN)/python scripts/results_fragmentation.py
 	$(BIN)/python scripts/results_nuclear.py
+
+manual: .venv/.installed
+	$(BIN)/python scripts/run_manual.py
 
 tables: .venv-peers/.installed
 	$(PEERS) scripts/make_kernels.py

@@ -29,18 +29,18 @@ def typed(schema: type[Schema], content: Any, where: str = "") -> Schema:
 def explain(error: OmegaConfBaseException, schema: type) -> str:
     key = str(error.full_key)
     if isinstance(error, ConfigAttributeError | ConfigKeyError):
-        return f"Unknown key '{key}'.{suggestion(key, _keys(schema))}"
+        return f"Unknown key '{key}'.{suggestion(key, keys(schema))}"
     if isinstance(error, MissingMandatoryValue):
         return f"The key '{key}' needs a value."
     reason = str(error).splitlines()[0].rstrip(".")
     return f"{key}: {reason}." if error.full_key else f"{reason}."
 
 
-def _keys(schema: Any, prefix: str = "") -> Iterator[str]:
+def keys(schema: Any, prefix: str = "") -> Iterator[str]:
     for field in fields(schema):
         yield prefix + field.name
         for inner in filter(is_dataclass, getattr(field.type, "__args__", [field.type])):
-            yield from _keys(inner, f"{prefix}{field.name}.")
+            yield from keys(inner, f"{prefix}{field.name}.")
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -35,7 +35,7 @@ def ours(problem) -> tuple[float, float]:
 
 def scipys(problem, method: str) -> tuple[float, float]:
     z, trains = Z_GRID.x, problem.sides(1)[0]
-    whitening = np.linalg.inv(np.linalg.cholesky(problem.covariance[np.ix_(trains, trains)]))
+    whitening = problem.covariance[trains].whiten(np.eye(trains.sum()))
     table = whitening @ problem.loadings(1)[trains] @ problem.tables.linear[0].T
     data = whitening @ problem.targets(1)[0, trains]
 

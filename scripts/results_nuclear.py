@@ -8,7 +8,8 @@ from results_page import DOCS, fill, fitted, passed
 
 import pdffit
 from pdffit.compose import load_config
-from pdffit.measurements.data import Data, chi2
+from pdffit.measurements.covariance import chi2
+from pdffit.measurements.data import Data
 from pdffit.plots.panels import Curve, panels
 from pdffit.theory.selection import select_data
 
@@ -37,9 +38,7 @@ def chi2_table(fits: dict) -> None:
             keep = table.dataset.str.match(pattern).to_numpy()
             residuals = (table.theory - table.data).to_numpy()[keep]
             rows[label][1] = str(keep.sum())
-            rows[label].append(
-                f"{chi2(residuals, covariance[np.ix_(keep, keep)]):.3f}" if keep.any() else ""
-            )
+            rows[label].append(f"{chi2(residuals, covariance[keep]):.3f}" if keep.any() else "")
     members = [fit.replicas.dropna() for fit in fits.values()]
     limits = [fit.config["training"]["epochs"] for fit in fits.values()]
     training = [

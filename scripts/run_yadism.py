@@ -81,9 +81,7 @@ OBSERVABLES = [
 def sample() -> pd.DataFrame:
     """Each set's first and last point, with its relative error, and points of a collider."""
     data = select_data(load_config())
-    points = data.points.assign(
-        error=pd.Series(np.diag(data.covariance())) ** 0.5 / abs(data.values)
-    )
+    points = data.points.assign(error=pd.Series(data.covariance().errors) / abs(data.values))
     ends = points[points.process == "dis"].groupby("dataset").nth([0, -1])
     collider = pd.DataFrame(
         {"target": "p", "x": [1e-4, 1e-3, 0.02, 0.3], "Q2": [3, 30, 200, 3000], "error": 0}

@@ -13,7 +13,7 @@ from pdffit.display import say
 from pdffit.distributions import kind_of
 from pdffit.errors import FitError
 from pdffit.formats.files import write_arrays, write_text
-from pdffit.measurements.data import chi2
+from pdffit.measurements.covariance import chi2
 from pdffit.pages.closure import closure_page
 from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
@@ -25,6 +25,7 @@ from pdffit.results.summary import FORMAT_VERSION
 from pdffit.studies.closure import Truth, with_fake_data
 from pdffit.studies.faithfulness import Faithfulness, conclusion
 from pdffit.theory.inputs import read_compared
+from pdffit.threads import one_thread
 from pdffit.training.ensemble import tally
 from pdffit.training.outcome import Outcome
 from pdffit.training.setup import Setup
@@ -34,6 +35,7 @@ X_RANGE = (0.003, 0.7)
 """Where the functions are compared with the truth: about the range that has data."""
 
 
+@one_thread
 def run(config: ClosureConfig) -> Closure:
     started = perf_counter()
     check_output(config)
@@ -115,7 +117,7 @@ def _deliver(
             name: Faithfulness.of(
                 [p[:, rows] for p in predictions],
                 truth.predictions[rows],
-                problem.covariance[np.ix_(rows, rows)],
+                problem.covariance[rows],
             ).figures
             for name, rows in setup.theory.data.rows("process").items()
         },

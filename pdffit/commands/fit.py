@@ -23,11 +23,13 @@ from pdffit.results.replicas import write_members, write_replicas
 from pdffit.results.resumable import check_output, is_finished
 from pdffit.results.run import Fit
 from pdffit.results.summary import compare
+from pdffit.threads import one_thread
 from pdffit.training.ensemble import Ensemble, first_round, tally, train_ensemble
 from pdffit.training.setup import Setup
 from pdffit.training.workers import Workers
 
 
+@one_thread
 def run(config: FitConfig, parts: Parts | None = None) -> Fit:
     """Given `parts`, their replicas take the place of those that the fit would train first."""
     started = perf_counter()

@@ -31,6 +31,7 @@ from pdffit.studies.sharing import SharedStudy
 from pdffit.studies.space import Parameters, parameters_of, with_parameters
 from pdffit.studies.storage import open_study
 from pdffit.studies.trials import COMPLETE, KFold, Record, select
+from pdffit.threads import one_thread
 from pdffit.training.setup import Setup
 from pdffit.training.workers import Workers
 
@@ -39,6 +40,7 @@ FREE = ("trials",)
 IN_BEST = ("name", "seed", "extra_data", "data", "theory", "mhou", "model", "training")
 
 
+@one_thread
 def run(config: HyperoptConfig) -> Search:
     if config.storage and config.output:  # a worker that names the study means to join it
         config = replace(config, resume=True)

@@ -12,8 +12,10 @@ from pdffit.results.summary import compare
 from pdffit.theory.inputs import read_compared
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
+from pdffit.threads import one_thread
 
 
+@one_thread
 def run(config: PredictConfig) -> Run:
     check_new(config.output)
     theory = Theory(config, select_data(config), kind_of(config))

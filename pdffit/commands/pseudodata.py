@@ -40,10 +40,8 @@ def run(config: PseudodataConfig) -> Path:
     pdf = read_compared(config.pdf, theory.kind, config.theory)
     dataset = theory.data.sets[0].with_values(pdf.errors.central(theory.predict(pdf)))
     if config.noise:
-        data = Data([dataset])
-        noisy = dataset.values + data.cholesky(data.covariance()) @ projection_noise(
-            config.seed, dataset.name, len(dataset)
-        )
+        noise = projection_noise(config.seed, dataset.name, len(dataset))
+        noisy = dataset.values + Data([dataset]).covariance().colour(noise)
         # A normalisation stays the same share of the value; the other errors stay as they are.
         follows = dataset.multiplicative & (dataset.correlations != UNCORRELATED)
         dataset = replace(

@@ -12,7 +12,7 @@ from pdffit.distributions import kind_of
 from pdffit.ensembles.reweighting import effective_replicas, unweight, weights
 from pdffit.errors import FitError, InputError
 from pdffit.formats.files import check_new
-from pdffit.measurements.data import chi2
+from pdffit.measurements.covariance import chi2
 from pdffit.paths import user_path
 from pdffit.results.derived import family_name, read_replicas, write_derived
 from pdffit.results.pdf import PDF
@@ -55,7 +55,6 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
         theory.predict(read_compared(sources[0], theory.kind, config.theory))
     )
     covariance = data.covariance(values.mean(axis=0)) + theory.covariance
-    data.cholesky(covariance)
     weight = weights(len(data.values) * chi2(values - data.values, covariance))
     effective = effective_replicas(weight)
     if effective < FEWEST:

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack, solve_triangular
+from scipy.sparse import csr_array
 
 from pdffit.errors import InputError
+from pdffit.measurements.covariance import Covariance
 from pdffit.measurements.dataset import CORRELATED, UNCORRELATED, DataSet
 from pdffit.qcd.grid import Array
 
@@ -35,7 +36,7 @@ class Data:
         labels = self.points[by]
         return {label: np.flatnonzero(labels == label) for label in labels.unique()}
 
-    def covariance(self, t0: Array | None = None, pinned: bool = False) -> Array:
+    def covariance(self, t0: Array | None = None, pinned: bool = False) -> Covariance:
         """The experimental covariance: Eq. (8) of arXiv:1211.5142, or Eq. (9) given t0.
 
         Args:
@@ -44,8 +45,8 @@ class Data:
         size = len(self.values)
         if t0 is not None and len(t0) != size:
             raise InputError(f"The data have {size} points, but the theory has {len(t0)} rows.")
-        variance = np.zeros(size)
-        sources: dict[object, Array] = {}
+        variance, entries = np.zeros(size), [np.zeros((3, 0))]
+        sources: dict[object, int] = {}
         for dataset, rows in zip(self.sets, self.rows("dataset").values(), strict=True):
             errors = dataset.errors if t0 is None else dataset.errors_at(t0[rows])
             errors = dataset.pinned(errors) if pinned else errors
@@ -54,31 +55,16 @@ class Data:
                     variance[rows] += column**2
                 else:
                     label = (dataset.name, k) if name == CORRELATED else name
-                    sources.setdefault(label, np.zeros(size))[rows] += column
-        shifts = np.reshape(list(sources.values()), (-1, size))
-        return np.diag(variance) + shifts.T @ shifts
-
-    def cholesky(self, covariance: Array) -> Array:
-        """L with L Lᵀ = covariance, or an error that names the set where there is none."""
-        root, failed = lapack.dpotrf(covariance, lower=True, clean=True)
-        # A point whose error follows from those before it has no independent part.
-        dependent = np.flatnonzero(~(np.diag(root) ** 2 > 1e-12 * np.diag(covariance)))
-        if failed or len(dependent):
-            point = self.points.iloc[failed - 1 if failed else dependent[0]]
+                    source = np.full(len(rows), sources.setdefault(label, len(sources)))
+                    entries.append(np.array([column, rows, source])[:, column != 0])
+        shifts, *where = np.hstack(entries)
+        covariance = Covariance.of(
+            variance, csr_array((shifts, np.array(where, int)), (size, len(sources)))
+        )
+        if (row := covariance.singular_point()) is not None:
+            point = self.points.iloc[row]
             raise InputError(
                 f"The covariance of {point.dataset} is singular at point {point.point}: "
                 "it needs an uncorrelated error."
             )
-        return root
-
-
-def chi2(residuals: Array, covariance: Array) -> Array:
-    """χ² per point, for residuals of shape (..., point).
-
-    >>> float(chi2(np.array([2.0, 4.0]), 4 * np.eye(2)))
-    2.5
-    """
-    pulls = solve_triangular(
-        np.linalg.cholesky(covariance), residuals.T, lower=True, check_finite=False
-    )
-    return np.mean(pulls**2, axis=0)
+        return covariance

@@ -11,8 +11,8 @@ from pdffit.qcd.grid import Array
 
 UNCORRELATED = "UNCORR"
 CORRELATED = "CORR"
-MAX_POINTS = 5000
-"""Of a user's data. The covariance is dense, and each replica factorises its own blocks."""
+MAX_POINTS = 20_000
+"""Of a user's data."""
 
 
 @dataclass(frozen=True, eq=False)

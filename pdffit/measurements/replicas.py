@@ -5,6 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from pdffit.measurements.covariance import Covariance
 from pdffit.qcd.grid import Array
 
 
@@ -22,9 +23,10 @@ def generator(seed: int, replica: int, stream: Stream) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(replica, stream)))
 
 
-def pseudodata(values: Array, root: Array, seed: int, replica: int) -> Array:
-    """One Gaussian draw D + L z, with L Lᵀ the covariance. Negative values stay."""
-    return values + root @ generator(seed, replica, Stream.PSEUDODATA).standard_normal(len(values))
+def pseudodata(values: Array, covariance: Covariance, seed: int, replica: int) -> Array:
+    """One Gaussian draw about the values. Negative values stay."""
+    noise = generator(seed, replica, Stream.PSEUDODATA).standard_normal(len(values))
+    return values + covariance.colour(noise)
 
 
 def split(

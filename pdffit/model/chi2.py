@@ -1,14 +1,14 @@
 """Each replica's χ² on its training and on its validation points."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import cast
 
 import numpy as np
 import torch
-from scipy.sparse import bmat, csr_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import csr_array, hstack
 from torch import Tensor, nn
 
+from pdffit.measurements.covariance import Covariance, groups
 from pdffit.model.batch import PerReplica
 from pdffit.model.layers import SymmetricForms
 from pdffit.qcd.grid import Array
@@ -37,23 +37,26 @@ class Chi2(PerReplica):
         self,
         loadings: Iterable[Array],
         centres: Array,
-        covariance: Array,
+        covariance: Covariance,
         targets: Array,
         sides: Array,
-        device: str = "cpu",
     ) -> None:
         super().__init__()
         self.origin = nn.Buffer(torch.tensor(np.pad(centres, [(0, 0), (0, 1)], constant_values=-1)))
         self.points = nn.Buffer(torch.tensor(sides.sum(axis=2)))
-        self.blocks = nn.ModuleList()
+        self.blocks, parts = nn.ModuleList(), list[tuple[Array, Array, Covariance]]()
         for replica, own in enumerate(loadings):
-            if not self.blocks:
-                self.blocks.extend(_blocks(own, covariance, len(targets), device))
+            if not parts:
+                parts = list(_independent_parts(own, covariance))
+                self.blocks.extend(_Block(columns, len(targets)) for _, columns, _ in parts)
             offsets = own @ centres[replica] - targets[replica]
-            for block in self._blocks:
-                block.fill(replica, own, offsets, sides[replica])
-        for block in self._blocks:
-            block.covariances.clear()
+            for block, (points, columns, errors) in zip(self._blocks, parts, strict=True):
+                forms = block.forms[replica].chunk(2, dim=1)
+                for form, offset, side in zip(forms, offsets, sides[replica], strict=True):
+                    used = points[side[points]]
+                    residuals = np.column_stack([own[used][:, columns[:-1]], offset[used]])
+                    whitened = errors[side[points]].whiten(residuals)
+                    form.copy_(torch.from_numpy(whitened.T @ whitened))
 
     def forward(self, features: Tensor) -> Tensor:
         z = self.centred(features)
@@ -85,44 +88,25 @@ class _Block(PerReplica):
 
     per_replica = ("forms",)
 
-    def __init__(
-        self, columns: Array, covariances: list[tuple[Array, Tensor]], forms: Tensor
-    ) -> None:
+    def __init__(self, columns: Array, replicas: int) -> None:
         super().__init__()
-        self.features, self.covariances = columns[:-1], covariances
-        self.columns, self.forms = nn.Buffer(torch.tensor(columns)), nn.Buffer(forms)
-
-    def fill(self, replica: int, loadings: Array, offsets: Array, sides: Array) -> None:
-        for form, offset, side in zip(self.forms[replica].chunk(2, 1), offsets, sides, strict=True):
-            for points, covariance in self.covariances:
-                used, mask = points[side[points]], torch.tensor(side[points], device=form.device)
-                residuals = np.column_stack([loadings[np.ix_(used, self.features)], offset[used]])
-                root = torch.linalg.cholesky(covariance[mask][:, mask])
-                whitened = torch.linalg.solve_triangular(
-                    root, root.new_tensor(residuals), upper=False
-                )
-                form += whitened.T @ whitened
+        self.columns = nn.Buffer(torch.tensor(columns))
+        self.forms = nn.Buffer(
+            torch.zeros(replicas, len(columns), 2 * len(columns), dtype=torch.float64)
+        )
 
     def forward(self, z: Tensor) -> Tensor:
         products = torch.bmm(z.detach().unsqueeze(1), self.forms)
         return SymmetricForms.apply(z, products.view(len(z), 2, -1))
 
 
-def _blocks(loadings: Array, covariance: Array, replicas: int, device: str) -> Iterable[_Block]:
+def _independent_parts(
+    loadings: Array, covariance: Covariance
+) -> Iterator[tuple[Array, Array, Covariance]]:
+    """The points of each, its features followed by the constant, and its covariance."""
     size, count = loadings.shape
-    correlated, feeds = csr_array(covariance != 0), csr_array(loadings != 0)
-    for group in _groups(bmat([[correlated, feeds], [feeds.T, None]]), first=size):
-        points, columns = group[group < size], np.append(group[group >= size] - size, count)
-        alone = [points[own] for own in _groups(correlated[points][:, points])]
-        covariances = [(p, torch.tensor(covariance[np.ix_(p, p)], device=device)) for p in alone]
-        shape = (replicas, len(columns), 2 * len(columns))
-        yield _Block(columns, covariances, torch.zeros(shape, dtype=torch.float64, device=device))
-
-
-def _groups(links: csr_array, first: int = 0) -> list[Array]:
-    """Sets of nodes with no link between them. The nodes from `first` count towards their size."""
-    count, labels = connected_components(links, directed=False)
-    sizes = np.bincount(labels[first:], minlength=count)
-    filled = (np.cumsum(sizes * (sizes < LEAST_BLOCK)) - 1).clip(0) // LEAST_BLOCK
-    bins = np.where(sizes < LEAST_BLOCK, count + filled, np.arange(count))[labels]
-    return [np.flatnonzero(bins == label) for label in np.unique(bins)]
+    ties = hstack([covariance.ties, csr_array(loadings != 0)])
+    first = sum(ties.shape) - count
+    for group in groups(ties, np.arange(first + count) >= first, LEAST_BLOCK):
+        points = group[group < size]
+        yield points, np.append(group[group >= first] - first, count), covariance[points]

@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import block_diag, solve_triangular
+from scipy.linalg import block_diag, qr
+from scipy.sparse import csr_array
 
+from pdffit.measurements.covariance import Covariance
 from pdffit.qcd.grid import Array, Grid
 from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.theory.fk import FKTable, predict
@@ -77,42 +79,41 @@ class Compressor:
     def __call__(
         self,
         tables: Sequence[FKTable],
-        root: Array,
+        covariance: Covariance,
         drawn: Sequence[Drawn] = (),
         typical: Array | None = None,
     ) -> LowRank:
         """
         Args:
-            root: The Cholesky factor of the data's covariance.
             typical: Inputs of the tables that say how large the denominators are.
         """
         divided = np.unique([row for t in tables if t.divides for row in t.rows]).astype(int)
-        plain = self._polynomials([_without(t, divided) for t in tables], root, drawn)
+        plain = self._polynomials([_without(t, divided) for t in tables], covariance, drawn)
         if not len(divided):
             return plain
         assert typical is not None
         # A ratio's error is what remains of its own once all other points are known.
-        columns = np.equal.outer(np.arange(len(root)), divided) * 1.0
-        errors = 1 / np.linalg.norm(solve_triangular(root, columns, lower=True), axis=0)
+        columns = np.equal.outer(np.arange(len(covariance)), divided) * 1.0
+        errors = 1 / np.linalg.norm(covariance.whiten(columns), axis=0)
         parts = [_stacked(t, divided) for t in tables if np.isin(t.rows, divided).any()]
         top, bottom = np.split(abs(predict(parts, typical, 2 * len(divided))[0]), 2)
         scales = np.concatenate(
             [errors * bottom, errors * bottom**2 / np.fmax(top, errors * bottom)]
         )
-        both = self._polynomials(parts, np.diag(scales))
+        both = self._polynomials(parts, Covariance.of(scales**2, csr_array((len(scales), 0))))
         both.loadings[: len(divided)] /= errors[:, None]
         return replace(plain, loadings=np.hstack([plain.loadings, columns * errors]), parts=both)
 
     def _polynomials(
-        self, tables: Sequence[FKTable], root: Array, drawn: Sequence[Drawn] = ()
+        self, tables: Sequence[FKTable], covariance: Covariance, drawn: Sequence[Drawn] = ()
     ) -> LowRank:
         linear, loadings, members = [], [], []
         for nucleus in range(self.nuclei):
-            dense = np.zeros((len(root), len(self.prior)))
+            dense = np.zeros((len(covariance), len(self.prior)))
             for table in tables:
                 if table.degree == 1 and table.inputs[0] // len(self.rotation) == nucleus:
                     dense[table.rows] += self._rotated(table.weights, table.inputs)
-            maps = self._maps(dense, root, drawn if nucleus == 0 else ())
+            maps = self._maps(dense, covariance, drawn if nucleus == 0 else ())
             regression = self.prior @ np.linalg.pinv(maps.T @ self.prior, rtol=1e-12)
             linear.append(maps)
             loadings.append(dense @ regression)
@@ -127,26 +128,31 @@ class Compressor:
             return LowRank(linear, *nothing, np.hstack(loadings), drawn=members)
         rotation, prior = (np.kron(np.eye(self.nuclei), m) for m in (self.rotation, self.prior))
         projection, forms, outputs = _compress_forms(
-            quadratic, rotation, prior, root, self.tolerance / 3
+            quadratic, rotation, prior, covariance, self.tolerance / 3
         )
         return LowRank(
-            linear, projection, forms, np.hstack([*loadings, root @ outputs]), drawn=members
+            linear,
+            projection,
+            forms,
+            np.hstack([*loadings, covariance.colour(outputs)]),
+            drawn=members,
         )
 
-    def _maps(self, dense: Array, root: Array, drawn: Sequence[Drawn]) -> Array:
+    def _maps(self, dense: Array, covariance: Covariance, drawn: Sequence[Drawn]) -> Array:
         """The linear features that the data feel, also as the references vary."""
-        whitened = solve_triangular(root, dense, lower=True)
-        stack = [whitened[whitened.any(axis=1)]]
+        whitened = covariance.whiten(dense)
+        stack = [whitened[abs(whitened).max(axis=1) > 1e-12]]
         for source in drawn:
             for table in source.tables:
-                columns = np.equal.outer(np.arange(len(root)), table.rows) * 1.0
-                mixing = np.linalg.qr(solve_triangular(root, columns, lower=True), mode="r")
+                columns = np.equal.outer(np.arange(len(covariance)), table.rows) * 1.0
+                mixing = np.linalg.qr(covariance.whiten(columns), mode="r")
                 shifts = mixing @ source.errors.shifts(table.weights)
                 gram = np.tensordot(shifts, shifts, ([0, 1], [0, 1]))
                 sizes, directions = np.linalg.eigh(gram)
                 reduced = np.sqrt(abs(sizes))[:, None] * directions.T
                 stack.append(self._rotated(reduced, table.inputs))
         felt = np.vstack(stack)
+        felt = qr(felt, mode="r")[0][: felt.shape[1]] if len(felt) > felt.shape[1] else felt
         return felt.T @ _leading(felt @ self.prior, self.tolerance / 3 / self.nuclei)
 
     def _rotated(self, weights: Array, inputs: Array) -> Array:
@@ -166,11 +172,15 @@ def _stacked(table: FKTable, divided: Array) -> FKTable:
 
 
 def _compress_forms(
-    tables: Sequence[FKTable], rotation: Array, prior: Array, root: Array, tolerance: float
+    tables: Sequence[FKTable],
+    rotation: Array,
+    prior: Array,
+    covariance: Covariance,
+    tolerance: float,
 ) -> tuple[Array, Array, Array]:
     """Balanced truncation: keep the directions that are both likely and felt by the data."""
     rows = np.concatenate([t.rows for t in tables])
-    whitened = solve_triangular(root, np.equal.outer(np.arange(len(root)), rows), lower=True)
+    whitened = covariance.whiten(np.equal.outer(np.arange(len(covariance)), rows))
     loadings, mixing = np.linalg.qr(whitened)
     used = np.flatnonzero(np.any([rotation[t.inputs].any(axis=0) for t in tables], axis=0))
     rotation, modes = rotation[:, used], _leading(prior[used], 0)

@@ -10,6 +10,7 @@ from scipy.special import ndtr, ndtri
 from torch import Tensor
 
 from pdffit.config import NetworkConfig
+from pdffit.model.form import Form
 from pdffit.qcd.grid import Array
 
 
@@ -45,7 +46,7 @@ UNIT_VARIANCE: dict[str, Callable[[np.random.Generator, int], Array]] = {
 }
 
 
-class Network:
+class Network(Form):
     """Dense layers; the last is linear."""
 
     def __init__(self, config: NetworkConfig, inputs: int, outputs: int) -> None:
@@ -63,17 +64,12 @@ class Network:
         return np.concatenate(parts)
 
     def __call__(self, parameters: Tensor, inputs: Tensor) -> Tensor:
-        """From (replica, parameter) and (input, point) to (replica, output, point)."""
         return self._forward(parameters, inputs)[0]
 
     def linearised(
         self, parameters: Tensor, inputs: Tensor
     ) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
-        """The outputs, and backpropagation of many derivatives at once.
-
-        That takes (replica, row, output, point) to (replica, row, parameter), in a few large
-        products where autograd would make one small one for each row.
-        """
+        """In a few large products, where autograd would make a small one for each row."""
         outputs, layers = self._forward(parameters, inputs)
 
         def pull_back(rows: Tensor) -> Tensor:

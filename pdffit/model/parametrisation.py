@@ -9,31 +9,31 @@ from torch import Tensor, nn
 
 from pdffit.measurements.replicas import Stream, generator
 from pdffit.model.batch import PerReplica
-from pdffit.model.network import Network
+from pdffit.model.form import Form
 from pdffit.qcd.grid import Array
 
 
 class Parametrisation(PerReplica, ABC):
-    """A network, and the shape that its outputs are given. It starts at its initial weights.
+    """A form, such as a network, at its initial weights, and the shape given to its outputs.
 
     Args:
         numbers: Of the replicas.
 
     Attributes:
-        inputs: Where the network is evaluated in training, shape (input, point).
+        inputs: Where the form is evaluated in training, shape (input, point).
     """
 
     per_replica: tuple[str, ...] = ("weights",)
     inputs: Tensor
 
-    def __init__(self, network: Network, seed: int, numbers: Sequence[int]) -> None:
+    def __init__(self, form: Form, seed: int, numbers: Sequence[int]) -> None:
         super().__init__()
-        self.network = network
-        initial = [network.initial(generator(seed, number, Stream.WEIGHTS)) for number in numbers]
+        self.form = form
+        initial = [form.initial(generator(seed, number, Stream.WEIGHTS)) for number in numbers]
         self.weights = nn.Parameter(torch.tensor(np.array(initial)))
 
     def forward(self) -> Tensor:
-        return self.shaped(self.network(self.weights, self.inputs))
+        return self.shaped(self.form(self.weights, self.inputs))
 
     @abstractmethod
     def shaped(self, outputs: Tensor) -> Tensor:

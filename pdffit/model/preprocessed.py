@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from pdffit.config import Exponents, ModelConfig, SumRulesConfig
 from pdffit.measurements.replicas import Stream, generator
 from pdffit.model.batch import PerReplica
+from pdffit.model.form import Form
 from pdffit.model.network import Network
 from pdffit.model.parametrisation import Parametrisation
 from pdffit.qcd.grid import GRID, Array, gauss
@@ -62,6 +63,7 @@ class Preprocessed(Parametrisation):
     """
     Args:
         nuclei: The mass numbers that training needs. Without any, the network knows only x.
+        form: A function of x, ln x and perhaps ln A, in the network's place.
     """
 
     per_replica = ("weights", "alpha", "beta", "envelope")
@@ -73,8 +75,11 @@ class Preprocessed(Parametrisation):
         seed: int,
         numbers: Sequence[int],
         nuclei: Sequence[float] = (),
+        form: Form | None = None,
     ) -> None:
-        super().__init__(Network(config.network, 2 + bool(nuclei), len(basis)), seed, numbers)
+        variables = 2 + bool(nuclei)
+        super().__init__(form or Network(config.network, variables, len(basis)), seed, numbers)
+        self.variables = variables
         assert config.sum_rules
 
         def rngs(stream: Stream) -> list[np.random.Generator]:
@@ -101,7 +106,7 @@ class Preprocessed(Parametrisation):
     def at(self, x: Array, a: float = 1.0) -> Array:
         def unnormalised(x: Array) -> Tensor:
             inputs, envelope = self._prepare(x, [a])
-            return envelope * self.network(self.weights, inputs).view_as(envelope)
+            return envelope * self.form(self.weights, inputs).view_as(envelope)
 
         norms = self.sum_rules(unnormalised(self.sum_rules.x))
         chunks = (unnormalised(x[k : k + 64]) for k in range(0, len(x), 64))
@@ -120,4 +125,4 @@ class Preprocessed(Parametrisation):
             for ends in (self.alpha, self.beta)
         )
         inputs = torch.stack(torch.broadcast_tensors(x, x.log(), log_a)).flatten(1)
-        return inputs[: self.network.layers[0][0]], x ** (1 - alpha) * (1 - x) ** beta
+        return inputs[: self.variables], x ** (1 - alpha) * (1 - x) ** beta

@@ -25,5 +25,5 @@ class Squared(Parametrisation):
 
     @torch.no_grad()
     def at(self, x: Array, a: float = 1.0) -> Array:
-        outputs = self.network(self.weights, self.weights.new_tensor(np.append(x, 1)[None]))
+        outputs = self.form(self.weights, self.weights.new_tensor(np.append(x, 1)[None]))
         return self.shaped(outputs)[:, 0, :, :-1].numpy(force=True)

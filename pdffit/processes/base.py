@@ -59,6 +59,8 @@ class Process(ABC):
     """The columns that hold words, and which."""
     texts: tuple[str, ...] = ()
     """The columns that hold other text, which `checked` reads."""
+    most_points = 2000
+    """Of a user's data. With two beams, each point takes up to a megabyte."""
     abscissa = "point"
     """The column to plot the data against."""
 

@@ -5,6 +5,7 @@ import pandas as pd
 from pdffit.config import DataConfig, TheoryConfig
 from pdffit.errors import InputError
 from pdffit.formats.sheet import refuse
+from pdffit.measurements.dataset import MAX_POINTS
 from pdffit.processes.base import Process, Ratio
 from pdffit.processes.currents import Charged, Current, Neutral
 from pdffit.processes.fonll import StructureFunction
@@ -31,6 +32,7 @@ class Dis(Process):
     optional = ("denominator", "lepton", "current", "y", "sqrt_s", "k_nnlo")
     choices = {"observable": tuple(OBSERVABLES), "lepton": tuple(LEPTONS), "current": CURRENTS}  # noqa: RUF012
     texts = ("target", "denominator")
+    most_points = MAX_POINTS
     abscissa = "x"
 
     def checked(self, points: pd.DataFrame) -> pd.DataFrame:

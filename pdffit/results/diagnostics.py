@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import lapack
 
 from pdffit.distributions.base import Distribution
 from pdffit.qcd.grid import Array
@@ -15,7 +14,7 @@ def diagnose(distribution: Distribution, theory: Theory) -> dict[str, Array]:
     arrays = {
         f"bound_{key}": np.asarray(value) for key, value in distribution.bounds(theory).items()
     }
-    if theory.covariance.any():
+    if theory.covariance.wide.any():
         config = distribution.config
         nlo, nnlo = (
             theory
@@ -27,13 +26,7 @@ def diagnose(distribution: Distribution, theory: Theory) -> dict[str, Array]:
             )
             for order in ("nlo", "nnlo")
         )
-        arrays["mhou_root"] = _low_rank_root(theory.covariance)
-        arrays["nlo_mhou"] = np.sqrt(np.diag(nlo.covariance))
+        arrays["mhou_root"] = theory.covariance.wide
+        arrays["nlo_mhou"] = nlo.covariance.errors
         arrays["nnlo_shift"] = nnlo.t0 - nlo.t0
     return arrays
-
-
-def _low_rank_root(covariance: Array) -> Array:
-    """R with R Rᵀ = covariance, whose rank is a few per process."""
-    root, pivots, rank, _ = lapack.dpstrf(covariance, lower=True)
-    return np.tril(root[:, :rank])[np.argsort(pivots)]

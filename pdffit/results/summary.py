@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pdffit.measurements.data import chi2
+from pdffit.measurements.covariance import chi2
 from pdffit.processes import own_process
 from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
@@ -24,14 +24,13 @@ def compare(theory: Theory, central: Array, spread: Array) -> tuple[pd.DataFrame
     uncut = np.concatenate([[s.size / len(s)] * len(s) for s in data.sets])
 
     def quality(rows: Array) -> dict[str, Any]:
-        block = np.ix_(rows, rows)
         figures = {
             "points": len(rows),
-            "chi2": float(chi2(residuals[rows], total[block])),
-            "chi2_experimental": float(chi2(residuals[rows], experimental[block])),
+            "chi2": float(chi2(residuals[rows], total[rows])),
+            "chi2_experimental": float(chi2(residuals[rows], experimental[rows])),
         }
         if pinned is not None:  # Table 1 of arXiv:2204.10331 divides by the rows before cuts
-            figures["chi2_mapff"] = float(chi2(residuals[rows], pinned[block]) / uncut[rows].mean())
+            figures["chi2_mapff"] = float(chi2(residuals[rows], pinned[rows]) / uncut[rows].mean())
         return figures
 
     summary = {
@@ -51,9 +50,9 @@ def compare(theory: Theory, central: Array, spread: Array) -> tuple[pd.DataFrame
     )
     table = data.points[["dataset", "point", "process", *kinematics]].assign(
         data=data.values,
-        error=np.sqrt(np.diag(experimental)),
+        error=experimental.errors,
         theory=central,
         theory_error=spread,
-        mhou_error=np.sqrt(np.diag(theory.covariance)),
+        mhou_error=theory.covariance.errors,
     )
     return table, summary

@@ -59,7 +59,7 @@ def with_fake_data(setup: Setup, truth: Truth, config: ClosureConfig) -> Setup:
     cases = []
     for fit in range(config.fit_count):
         rng = generator(config.seed, fit, Stream.CLOSURE)
-        noise = problem.sampling_root @ rng.standard_normal(len(truth.predictions))
+        noise = problem.sampling.colour(rng.standard_normal(len(truth.predictions)))
         shifts = noisy * errors * rng.standard_normal(len(errors)) if len(errors) else None
         noise += (problem.tables.loadings_of(fit + 1, rng) - problem.tables.loadings) @ features
         cases.append(problem.case_for(truth.predictions + noisy * noise, moment_shifts=shifts))

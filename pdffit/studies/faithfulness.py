@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, stdtr, stdtrit
 
-from pdffit.measurements.data import chi2
+from pdffit.measurements.covariance import Covariance, chi2
 from pdffit.qcd.grid import Array
 
 BOOTSTRAP = 1000
@@ -27,7 +27,7 @@ class Faithfulness:
 
     @classmethod
     def of(
-        cls, ensembles: Sequence[Array], truth: Array, covariance: Array | None = None
+        cls, ensembles: Sequence[Array], truth: Array, covariance: Covariance | Array | None = None
     ) -> "Faithfulness":
         """Each ensemble has shape (replica, point). The covariance weighs the points; by default
         each counts in units of its own spread."""

@@ -7,7 +7,8 @@ import numpy as np
 from pdffit.config import SearchConfig
 from pdffit.errors import InputError, suggestion
 from pdffit.measurements.catalogue import catalogue
-from pdffit.measurements.data import Data, chi2
+from pdffit.measurements.covariance import Covariance, chi2
+from pdffit.measurements.data import Data
 from pdffit.qcd.grid import Array
 
 
@@ -53,13 +54,14 @@ def _deal(folds: Array, sets: list[Array], process: Array) -> None:
         folds[np.lexsort([folds.sum(axis=1), alike])[0], rows] = True
 
 
-def merit(predictions: Array, values: Array, covariance: Array) -> dict[str, float]:
+def merit(predictions: Array, values: Array, covariance: Covariance) -> dict[str, float]:
     """Eqs. (3.25) and (3.27) of arXiv:2503.11814, per point, for predictions (replica, point).
 
     `spread` is that of χ²_PDF among the replicas, and `chi2` is that of their mean.
     """
     residuals = predictions - values
-    chi2_pdf = chi2(residuals, covariance + np.cov(predictions, rowvar=False))
+    spread = (predictions - predictions.mean(axis=0)).T / np.sqrt(len(predictions) - 1)
+    chi2_pdf = chi2(residuals, covariance + Covariance([], spread))
     central = chi2(residuals.mean(axis=0), covariance)
     return {
         "chi2_pdf": float(chi2_pdf.mean()),

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pdffit.config import HyperoptConfig
-from pdffit.qcd.grid import Array
+from pdffit.measurements.covariance import Covariance
 from pdffit.studies.folds import held_out, merit
 from pdffit.studies.space import Parameters, with_parameters
 from pdffit.training.outcome import BLOCK, Outcome
@@ -34,16 +34,14 @@ class KFold:
 
     config: HyperoptConfig
     setup: Setup
-    covariances: list[Array]
+    covariances: list[Covariance]
 
     @classmethod
     def build(cls, config: HyperoptConfig, setup: Setup) -> "KFold":
         data, problem = setup.theory.data, setup.problem
         folds, covariance = held_out(data, config.hyperopt), data.covariance()
         problem = replace(problem, cases=[problem.case_for(data.values, ~fold) for fold in folds])
-        return cls(
-            config, replace(setup, problem=problem), [covariance[np.ix_(f, f)] for f in folds]
-        )
+        return cls(config, replace(setup, problem=problem), [covariance[f] for f in folds])
 
     def run(
         self,

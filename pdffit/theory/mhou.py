@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from pdffit.measurements.covariance import Covariance
 from pdffit.qcd.grid import Array
 from pdffit.theory.beams import Scales
 
@@ -16,7 +17,7 @@ VARIATIONS = (*FACTORISATION, *RENORMALISATION, *BOTH)
 
 def theory_covariance(
     prescription: str, shifts: Mapping[Scales, Array], process: Array, born: Array
-) -> Array:
+) -> Covariance:
     """μF is common to all points, and each process has its own μR.
 
     Args:
@@ -25,20 +26,17 @@ def theory_covariance(
         born: Whether a point is a Born-level asymmetry. There μR cancels, so the 3-point
             prescription takes the uncompensated variation of μF as the process's own.
     """
-    label = np.unique(process, return_inverse=True)[1]
-    same = label[:, None] == label
+    own = np.equal.outer(np.unique(process), process)
 
     def independent(up: Array, down: Array) -> Array:
-        """The mean of δδ' when each process draws its own variation."""
-        mean = (up + down) / 2
-        return np.where(same, common(up, down), np.outer(mean, mean))
-
-    def common(up: Array, down: Array) -> Array:
-        return (np.outer(up, up) + np.outer(down, down)) / 2
+        """Shifts whose products add up to the mean δδ', when each process draws its own sign."""
+        return np.vstack([(up + down) / 2, own * (up - down) / 2])
 
     f, r, both = (
         np.array([shifts[s] for s in pair]) for pair in (FACTORISATION, RENORMALISATION, BOTH)
     )
     if prescription == "three_point":
-        return independent(*np.where(born, f, r))
-    return 2 / 3 * (common(*f) + independent(*r) + independent(*both))
+        root = independent(*np.where(born, f, r))
+    else:
+        root = np.sqrt(2 / 3) * np.vstack([f / np.sqrt(2), independent(*r), independent(*both)])
+    return Covariance([], root[root.any(axis=1)].T)

@@ -12,7 +12,7 @@ from pdffit.errors import InputError
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.data import Data
 from pdffit.measurements.dataset import MAX_POINTS, DataSet
-from pdffit.processes import own_process
+from pdffit.processes import PROCESSES, own_process
 from pdffit.userdata import read_extra
 
 log = logging.getLogger(__name__)
@@ -23,6 +23,12 @@ def select_data(config: Config) -> Data:
     extra = [dataset for entry in config.extra_data for dataset in read_extra(entry)]
     if (size := sum(len(s) for s in extra if s.name not in catalogue())) > MAX_POINTS:
         raise InputError(f"extra_data has {size} points in all; the limit is {MAX_POINTS}.")
+    for name, ours in PROCESSES.items():
+        size = sum(len(s) for s in extra if s.process == name and s.name not in catalogue())
+        if size > ours.most_points:
+            raise InputError(
+                f"extra_data has {size} points of {name}; the limit is {ours.most_points}."
+            )
     for key, names in {
         "data.sets": config.data.sets,
         "extra_data": [s.name for s in extra],

@@ -1,6 +1,7 @@
 """The theory of a fit: FK tables, t0 predictions and the theory covariance, all cached."""
 
 import logging
+import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -11,6 +12,7 @@ import pandas as pd
 
 from pdffit.config import Config, TheoryConfig, one_of
 from pdffit.errors import InputError
+from pdffit.measurements.covariance import Covariance
 from pdffit.measurements.data import Data
 from pdffit.measurements.dataset import DataSet
 from pdffit.processes import PROCESSES, own_process
@@ -46,7 +48,10 @@ class Part:
     def content(self) -> list[str | bytes]:
         """All that the terms depend on."""
         settings = replace(self.settings, **dict.fromkeys(REFERENCES, ""))  # type: ignore[arg-type]
-        return [repr(settings), *self.process.content(), self.points.to_csv(index=False)]
+        known = [repr(settings), *self.process.content(), self.points.to_csv(index=False)]
+        if type(self.process).__module__.startswith("pdffit."):
+            return known
+        return [*known, pickle.dumps(self.ratio)]  # a user's code may have changed
 
     @cached_property
     def beams(self) -> list[str]:
@@ -120,7 +125,7 @@ class Theory:
         return self._with_t0(self._parts, (CENTRAL,))[0] if self.t0_set else self.data.values
 
     @cached_property
-    def covariance(self) -> Array:
+    def covariance(self) -> Covariance:
         """The theory covariance, from scale variations with the t0 set."""
         parts, born = self._split(self._varied_by), np.zeros(len(self.data.values), bool)
         for part in parts:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from pdffit.model.batch import PerReplica
+from pdffit.model.form import derivatives
 from pdffit.model.parametrisation import Parametrisation
 
 RAMP = 100
@@ -13,11 +14,6 @@ RAMP = 100
 
 FIRST_DAMPING = 1e-2
 """As a share of the mean curvature."""
-
-
-def derivatives(y: Tensor, x: Tensor, rows: Tensor) -> Tensor:
-    """Of each row's combination of y. Rows are on the axis after the replicas."""
-    return torch.func.vmap(lambda row: torch.autograd.grad(y, x, row)[0], 1, 1)(rows)
 
 
 class LevenbergMarquardt(PerReplica):
@@ -60,10 +56,7 @@ class LevenbergMarquardt(PerReplica):
 
         before = residuals.square().sum(dim=1)
         after = (
-            self._residuals(terms(pdf.shaped(pdf.network(trial, pdf.inputs))))
-            .double()
-            .square()
-            .sum(1)
+            self._residuals(terms(pdf.shaped(pdf.form(trial, pdf.inputs)))).double().square().sum(1)
         )
         gain = (before - after) / (before - damping**2 * solved.square().sum(dim=(1, 2)))
         taken = (after < before) & (gain > 1e-3)
@@ -77,7 +70,7 @@ class LevenbergMarquardt(PerReplica):
         self, pdf: Parametrisation, terms: Callable[[Tensor], Tensor]
     ) -> tuple[Tensor, Tensor]:
         """The residuals, and their Jacobian of shape (replica, residual, weight)."""
-        outputs, pull_back = pdf.network.linearised(pdf.weights.data, pdf.inputs)
+        outputs, pull_back = pdf.form.linearised(pdf.weights.data, pdf.inputs)
         u = terms(xf := pdf.shaped(outputs.requires_grad_()))
         slopes = self.slopes if self.slopes.shape[1] else derivatives(u, xf, self.root)
         return self._residuals(u.detach()), pull_back(derivatives(xf, outputs, slopes))

@@ -17,10 +17,11 @@ from torch import Tensor, nn
 from pdffit.model.batch import keep_replicas
 from pdffit.model.chi2 import Chi2
 from pdffit.model.constraints import Constraint
+from pdffit.model.form import derivatives
 from pdffit.model.layers import FKLayer
 from pdffit.training.checkpoints import State
 from pdffit.training.gradient import Gradient
-from pdffit.training.least_squares import RAMP, LevenbergMarquardt, derivatives
+from pdffit.training.least_squares import RAMP, LevenbergMarquardt
 from pdffit.training.outcome import BLOCK, Outcome
 from pdffit.training.problem import Problem
 from pdffit.training.stopping import Stopping
@@ -55,7 +56,7 @@ class Replicas(LightningModule):
         centres = np.array([problem.case(number).centre for number in numbers])
         loadings = map(problem.loadings, numbers)
         self.pdf, self.fk = problem.parametrisation(numbers), FKLayer(problem.tables)
-        self.chi2 = Chi2(loadings, centres, problem.covariance, targets, sides, device)
+        self.chi2 = Chi2(loadings, centres, problem.covariance, targets, sides)
         self.constraints = nn.ModuleDict(deepcopy(problem.constraints))
         threshold = self.settings.chi2_threshold * self.chi2.points[:, 1]
         patience = int(self.settings.patience * self.settings.epochs)

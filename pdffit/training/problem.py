@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from scipy.linalg import solve_triangular
 
 from pdffit.config import Config, TrainedConfig
 from pdffit.distributions.base import Distribution
 from pdffit.errors import InputError
+from pdffit.measurements.covariance import Covariance
 from pdffit.measurements.replicas import Stream, generator, pseudodata, split
 from pdffit.model.compression import Compressor, LowRank, smooth_prior
 from pdffit.model.constraints import Constraint
@@ -18,6 +18,9 @@ from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
 from pdffit.theory.fk import FKTable
 from pdffit.theory.theory import Theory
+
+MOST_RATIOS = 3000
+"""Each is a feature of its own in training."""
 
 MILD = 1e6
 """A stiffness up to which the paper's momentum serves. Its own data have 3e5 to 6e5."""
@@ -44,7 +47,7 @@ class Problem:
     """
     Attributes:
         sizes: The number of points in each data set.
-        sampling_root: The Cholesky factor of the experimental plus theory covariance.
+        sampling: The covariance of the pseudodata: experimental plus theory.
         covariance: That of the loss: t0 plus theory.
         cases: The replicas take them in turn, so that any batch mixes them evenly.
     """
@@ -53,8 +56,8 @@ class Problem:
     distribution: type[Distribution]
     nuclei: list[float]
     sizes: list[int]
-    sampling_root: Array
-    covariance: Array
+    sampling: Covariance
+    covariance: Covariance
     tables: LowRank
     constraints: dict[str, Constraint]
     momentum: float
@@ -74,7 +77,13 @@ class Problem:
                 f"{data.points.dataset[table.rows[0]]} does not depend on the {kind.noun}, so it "
                 "cannot be fitted. `pdffit predict` can compare it with the reference sets."
             )
-        if t0 is None and any(table.divides for table in tables):
+        ratios = len({row for table in tables if table.divides for row in table.rows.tolist()})
+        if ratios > MOST_RATIOS:
+            raise InputError(
+                f"The data have {ratios} ratios of the fitted distributions; the limit is "
+                f"{MOST_RATIOS}."
+            )
+        if ratios and t0 is None:
             raise InputError("Ratios of the fitted distributions need a set in data.t0.")
         pinned = config.data.cut_rows_pin
         covariance = data.covariance(theory.t0, pinned) + theory.covariance
@@ -82,7 +91,7 @@ class Problem:
         rotation = np.kron(distribution.to_partons, np.eye(kind.grid.size))
         low_rank = Compressor(rotation, prior, len(theory.nuclei), config.training.compression)(
             tables,
-            data.cholesky(covariance),
+            covariance,
             theory.drawn(config.theory.q0),
             t0.bound_in(theory.nuclei)[:1] if t0 else None,
         )
@@ -91,7 +100,7 @@ class Problem:
             distribution=type(distribution),
             nuclei=theory.nuclei,
             sizes=[len(dataset) for dataset in data.sets],
-            sampling_root=data.cholesky(data.covariance(pinned=pinned) + theory.covariance),
+            sampling=data.covariance(pinned=pinned) + theory.covariance,
             covariance=covariance,
             tables=low_rank,
             constraints=distribution.constraints(theory),
@@ -107,10 +116,10 @@ class Problem:
         self, values: Array, used: Array | None = None, moment_shifts: Array | None = None
     ) -> Case:
         used = np.ones(len(values), bool) if used is None else used
-        root = np.linalg.cholesky(self.covariance[np.ix_(used, used)])
         columns = np.column_stack([self.tables.loadings, values])[used]
-        whitened = solve_triangular(root, columns, lower=True)
-        centre = np.linalg.lstsq(whitened[:, :-1], whitened[:, -1], rcond=0.05)[0]
+        whitened = self.covariance[used].whiten(columns)
+        products = whitened[:, :-1].T @ whitened
+        centre = np.linalg.pinv(products[:, :-1], rtol=0.05**2, hermitian=True) @ products[:, -1]
         return Case(values, used, centre, moment_shifts)
 
     def case(self, number: int) -> Case:
@@ -139,7 +148,7 @@ class Problem:
         """
         values = drawn = self.case(number).values
         if self.config.training.pseudodata:
-            drawn = pseudodata(values, self.sampling_root, self.config.seed, number)
+            drawn = pseudodata(values, self.sampling, self.config.seed, number)
         return np.array(
             [drawn, 2 * values - drawn if self.config.training.fraction == 1 else drawn]
         )

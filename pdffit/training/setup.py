@@ -8,10 +8,9 @@ import torch
 from pdffit.config import TrainedConfig
 from pdffit.distributions import distribution_of
 from pdffit.distributions.base import Distribution
-from pdffit.measurements.data import chi2
+from pdffit.measurements.covariance import Covariance, chi2
 from pdffit.model.layers import FKLayer
 from pdffit.qcd.flavours import PARTONS, combination
-from pdffit.qcd.grid import Array
 from pdffit.theory.fk import FKTable, predict
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
@@ -42,15 +41,13 @@ class Setup:
         """Sums that change with the files behind the settings."""
         weights = 2 + np.cos(np.arange(len(self.problem.covariance)))
 
-        def summed(covariance: Array) -> float:
-            errors = np.sqrt(np.diag(covariance))
-            return float(
-                weights @ np.log(errors) + (weights / errors) @ covariance @ (weights / errors)
-            )
+        def summed(covariance: Covariance) -> float:
+            pulls = weights / covariance.errors
+            return float(weights @ np.log(covariance.errors) + pulls @ covariance.times(pulls))
 
         return {
             "data values": float(weights @ np.arcsinh(self.problem.cases[0].values)),
-            "data errors": summed(self.theory.data.covariance() + 1e-30 * np.eye(len(weights))),
+            "data errors": summed(self.theory.data.covariance()),
             "theory errors": summed(self.problem.covariance),
             "theory predictions": float(weights @ np.arcsinh(self.theory.t0)),
         }
@@ -59,7 +56,7 @@ class Setup:
         """Replicas of one case, with the exact tables, on the points that it uses."""
         problem, distribution = self.problem, self.distribution
         case = problem.case(outcome.numbers[0])
-        covariance, points = problem.covariance[np.ix_(case.used, case.used)], case.used.sum()
+        covariance, points = problem.covariance[case.used], case.used.sum()
         model = problem.parametrisation(outcome.numbers.tolist())
         model.weights.data = torch.tensor(outcome.weights)
         with torch.no_grad():

@@ -18,6 +18,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, Self
 
+import cloudpickle
 import torch
 
 from pdffit.errors import FitError, InputError
@@ -133,7 +134,7 @@ class Workers:
 
 
 def _send(message: Any, pipe: IO[bytes]) -> None:
-    pickle.dump(message, pipe)
+    cloudpickle.dump(message, pipe)  # a user's own classes travel whole
     pipe.flush()
 
 

@@ -19,7 +19,6 @@ ERROR = re.compile(
     r"(?P<kind>stat|sys|corr|norm)[^:]*?(:\s*(?P<shared>.+?))?\s*(?P<percent>%|\(%\)|\[%\])?",
     re.IGNORECASE,
 )
-KNOWN = ["value", *dict.fromkeys(c for p in PROCESSES.values() for c in (*p.columns, *p.optional))]
 
 
 def to_dataset(
@@ -91,13 +90,14 @@ def with_theory(frame: pd.DataFrame, path: Path) -> tuple[str, pd.DataFrame]:
 
 
 def _with_our_names(frame: pd.DataFrame, path: Path) -> pd.DataFrame:
-    ours = {_plain(name): name for name in KNOWN}
+    known = ["value", *(c for p in PROCESSES.values() for c in (*p.columns, *p.optional))]
+    ours = {_plain(name): name for name in known}
     names = [WHERE]
     for column in frame.columns[1:]:
         name = ours.get(
             _plain(re.sub(r"\s*[\[(]\s*GeV.*", "", column, flags=re.IGNORECASE)), column
         )
-        if name in KNOWN or ERROR.fullmatch(name):
+        if name in known or ERROR.fullmatch(name):
             if name in names:
                 raise InputError(f"{path} has two columns '{name}'.")
         elif re.search(r"err|unc|tot|lumi|sigma|stat|sys|corr|norm|±|%", name, re.IGNORECASE):
@@ -108,7 +108,7 @@ def _with_our_names(frame: pd.DataFrame, path: Path) -> pd.DataFrame:
         else:
             if name:
                 log.warning(
-                    "%s: the column '%s' is not used.%s", path, name, suggestion(name, KNOWN)
+                    "%s: the column '%s' is not used.%s", path, name, suggestion(name, known)
                 )
             name = ""
         names.append(name)

@@ -9,7 +9,7 @@ from scipy.optimize import least_squares
 import pdffit
 from pdffit.compose import load_config
 from pdffit.errors import InputError
-from pdffit.measurements.data import chi2
+from pdffit.measurements.covariance import chi2
 from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.theory.inputs import read_compared
 from pdffit.training.module import Replicas, train
@@ -65,7 +65,7 @@ def test_closure_of_a1_and_pi0(tmp_path, small_fit):
     before = replicas(0)[0][:, 0] / len(data.values)
     residuals = setup.judge(train(replicas)).predictions - data.values
     for rows in data.rows("process").values():
-        assert chi2(residuals[:, rows], data.covariance()[np.ix_(rows, rows)]).max() < 0.1
+        assert chi2(residuals[:, rows], data.covariance()[rows]).max() < 0.1
     assert before.min() > 10
     # Each replica has its own pions and kaons, and the same again whenever it is asked for.
     first, second, again = (setup.problem.loadings(number) for number in (1, 2, 1))

@@ -8,7 +8,7 @@ from pdffit.compose import load_config
 from pdffit.config import Exponents
 from pdffit.distributions import distribution_of
 from pdffit.errors import InputError
-from pdffit.measurements.data import chi2
+from pdffit.measurements.covariance import chi2
 from pdffit.model.layers import FKLayer
 from pdffit.qcd.grid import GRID
 from pdffit.theory.fk import predict

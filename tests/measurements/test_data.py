@@ -45,7 +45,7 @@ def dataset(name, values, errors, correlations, multiplicative=False):
 def test_points_after_cuts(experiment, expected):
     data = select_data(load_config(experiment))
     assert {name: len(rows) for name, rows in data.rows("process").items()} == expected
-    data.cholesky(data.covariance())
+    assert data.covariance().singular_point() is None
 
 
 def test_points_keep_their_row_in_the_source():
@@ -62,12 +62,15 @@ def test_points_keep_their_row_in_the_source():
 )
 def test_systematics_are_shared_across_sets(first, second, expected):
     sets = [load_dataset(first), load_dataset(second)]
-    assert Data(sets).covariance()[0, len(sets[0])] == pytest.approx(expected, rel=1e-4)
+    assert np.array(Data(sets).covariance())[0, len(sets[0])] == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_plain_correlation_stays_within_its_set():
-    sets = [dataset(name, [1, 1], [[1, 2, 3]] * 2, ["CORR", "CORR", "BEAM"]) for name in "AB"]
-    np.testing.assert_array_equal(Data(sets).covariance()[0], [14, 14, 9, 9])
+    sets = [
+        dataset(name, [1, 1], [[1, 2, 3, 1]] * 2, ["CORR", "CORR", "BEAM", "UNCORR"])
+        for name in "AB"
+    ]
+    np.testing.assert_array_equal(np.array(Data(sets).covariance())[0], [15, 14, 9, 9])
 
 
 def test_t0_rescales_only_multiplicative_errors():
@@ -81,7 +84,7 @@ def test_singular_covariance_names_the_set():
         [dataset("fine", [1], [[1]], ["UNCORR"]), dataset("flat", [1, 2], [[0.1], [0.3]], ["CORR"])]
     )
     with pytest.raises(InputError, match="flat is singular"):
-        data.cholesky(data.covariance())
+        data.covariance()
 
 
 def test_lengths_must_agree():
@@ -95,7 +98,7 @@ def test_pseudodata_are_gaussian_and_independent_across_sets():
     data = Data(
         [dataset(name, [0.01, 0.01], [[0.06, 0.08]] * 2, ["UNCORR", "CORR"]) for name in "AB"]
     )
-    root = data.cholesky(data.covariance())
+    root = data.covariance()
     draws = np.array([pseudodata(data.values, root, 0, k) for k in range(10_000)])
     assert np.mean(draws[:, 0] < 0) == pytest.approx(0.46, abs=0.02)
     assert draws[:, 0].mean() == pytest.approx(0.01, abs=0.004)

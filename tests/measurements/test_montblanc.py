@@ -11,7 +11,8 @@ from pdffit.compose import load_config
 from pdffit.errors import InputError
 from pdffit.formats import downloads
 from pdffit.measurements.catalogue import load_dataset
-from pdffit.measurements.data import Data, chi2
+from pdffit.measurements.covariance import chi2
+from pdffit.measurements.data import Data
 from pdffit.measurements.dataset import DataSet
 from pdffit.measurements.montblanc import read_map
 from pdffit.theory.selection import select_data

@@ -35,7 +35,7 @@ def test_dropped_errors(caplog):
     shifts = np.vstack([s.errors[:, np.char.startswith(s.correlations, "DEU")] for s in kept.sets])
     assert shifts.shape == (282, 100)
     np.testing.assert_allclose(
-        kept.covariance() - dropped.covariance(), shifts @ shifts.T, atol=1e-15
+        np.subtract(kept.covariance(), dropped.covariance()), shifts @ shifts.T, atol=1e-15
     )
     assert "'TYPO' matches no source" in caplog.text
 

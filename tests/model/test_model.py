@@ -5,9 +5,10 @@ import pytest
 import torch
 from scipy.integrate import simpson
 from scipy.linalg import block_diag
+from scipy.sparse import csr_array
 
 from pdffit.config import NetworkConfig
-from pdffit.measurements.data import chi2
+from pdffit.measurements.covariance import Covariance, chi2
 from pdffit.model.chi2 import Chi2
 from pdffit.model.compression import Compressor, LowRank, smooth_prior
 from pdffit.model.layers import FKLayer
@@ -77,7 +78,13 @@ def test_each_side_inverts_its_own_block(monkeypatch, least, blocks):
     targets, features = normal((2, 2, 14)), normal((2, 4))
     covariance, trains = root @ root.T, rng.random((2, 14)) < 0.6
     sides = np.stack([trains, ~trains], axis=1)
-    layer = Chi2([loadings, 2 * loadings], np.ones((2, 4)), covariance, targets, sides)
+    layer = Chi2(
+        [loadings, 2 * loadings],
+        np.ones((2, 4)),
+        Covariance.of(np.zeros(14), csr_array(root)),
+        targets,
+        sides,
+    )
     residuals = ([[1], [2]] * features @ loadings.T)[:, None] - targets
     expected = [
         [m.sum() * chi2(r[m], covariance[np.ix_(m, m)]) for r, m in zip(*replica, strict=True)]
@@ -139,7 +146,7 @@ def test_compression_keeps_its_error_bound(small, tolerance):
     problem, to_partons = small.problem, small.distribution.to_partons
     prior = smooth_prior(GRID, small.distribution.envelopes())
     compress = Compressor(np.kron(to_partons, np.eye(GRID.size)), prior, 1, tolerance)
-    low = compress(small.tables, np.linalg.cholesky(problem.covariance))
+    low = compress(small.tables, problem.covariance)
     xf = np.random.default_rng(0).normal(size=(500, prior.shape[1])) @ prior.T
     size = len(problem.covariance)
     exact = predict(small.tables, to_partons @ xf.reshape(500, 6, -1), size)

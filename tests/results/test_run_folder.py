@@ -11,7 +11,7 @@ from neopdf.pdf import PDF
 import pdffit
 from pdffit.errors import InputError
 from pdffit.formats.lhapdf import read_set, write_set
-from pdffit.measurements.data import chi2
+from pdffit.measurements.covariance import chi2
 from pdffit.qcd.flavours import PIDS
 from pdffit.qcd.grid import FINE_GRID
 from pdffit.results.export import Exporter

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pdffit
-from pdffit.measurements.data import chi2
+from pdffit.measurements.covariance import chi2
 from pdffit.studies.closure import Truth, with_fake_data
 from pdffit.studies.faithfulness import Faithfulness, conclusion
 from pdffit.theory.inputs import read_compared
@@ -47,9 +47,9 @@ def test_the_noise_of_each_level(small_fit, level):
         read_compared(str(small_fit.folder), "helicity", built.config.theory), 0, built.setup
     )
     problem = with_fake_data(built.setup, truth, built.config).problem
-    numbers, root = range(1, 201), built.problem.sampling_root
+    numbers = range(1, 201)
     noise = np.array([problem.targets(number)[0] for number in numbers]) - truth.predictions
-    assert chi2(noise, root @ root.T).mean() == pytest.approx(level, abs=0.05)
+    assert chi2(noise, built.problem.sampling).mean() == pytest.approx(level, abs=0.05)
     a8 = problem.parametrisation(numbers).sum_rules.moments[:, 3].numpy()
     assert a8.std() == pytest.approx(0.176 * np.sqrt(level), rel=0.15, abs=1e-9)
     assert a8.mean() == pytest.approx(
@@ -91,8 +91,7 @@ def test_the_mirror_image_is_independent_of_the_training_data(small_fit):
     )
     problem = with_fake_data(built.setup, truth, built.config).problem
     trains, validates = (
-        np.linalg.solve(
-            problem.sampling_root,
+        problem.sampling.whiten(
             np.transpose([problem.targets(k)[side] - truth.predictions for k in range(1, 201)]),
         )
         for side in range(2)

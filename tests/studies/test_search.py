@@ -83,7 +83,9 @@ def test_users_data_are_dealt_to_the_folds(tmp_path):
 def test_held_out_points_never_reach_the_loss(kfold):
     problem = kfold.setup.problem
     values, used = problem.cases[0].values, problem.cases[0].used
-    assert problem.covariance[np.ix_(used, ~used)].any()  # they are correlated with the others
+    assert np.array(problem.covariance)[
+        np.ix_(used, ~used)
+    ].any()  # they are correlated with the others
 
     def trained(values):
         return train(Replicas(replace(problem, cases=[problem.case_for(values, used)]), [1, 2]))

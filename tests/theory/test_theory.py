@@ -10,6 +10,7 @@ import pdffit
 from pdffit.compose import load_config
 from pdffit.errors import InputError
 from pdffit.measurements.catalogue import load_dataset
+from pdffit.measurements.covariance import Covariance
 from pdffit.measurements.data import Data
 from pdffit.qcd.grid import GRID
 from pdffit.results.summary import compare
@@ -53,7 +54,8 @@ def test_order_of_sets_does_not_matter():
 
 def test_reported_chi2_includes_the_theory_covariance():
     theory = theory_of(**{"data.sets": ["JLABE99_NC_3GEV_EN_G1F1RATIO"]})
-    theory.covariance = variance = theory.data.covariance()
+    variance = np.array(theory.data.covariance())
+    theory.covariance = Covariance([], np.linalg.cholesky(variance))
     _, summary = compare(theory, theory.data.values + 2 * np.sqrt(variance[0]), np.zeros(1))
     assert (summary["chi2"], summary["chi2_experimental"]) == pytest.approx((2, 4))
 
@@ -77,7 +79,7 @@ def test_a_point_without_theory_is_refused():
 def test_seven_point_is_the_mean_over_the_scales_of_two_processes():
     rng, process = np.random.default_rng(0), np.array(["a", "a", "b"])
     shifts = {scales: rng.normal(size=3) for scales in VARIATIONS}
-    covariance = theory_covariance("seven_point", shifts, process, np.zeros(3, bool))
+    covariance = np.array(theory_covariance("seven_point", shifts, process, np.zeros(3, bool)))
     assert covariance[0, 1] == pytest.approx(sum(d[0] * d[1] for d in shifts.values()) / 3)
     # Eq. (4.15) of arXiv:1906.10698.
     f = sum(shifts[Scales(xi, 1)][0] * shifts[Scales(xi, 1)][2] for xi in (2, 0.5))
@@ -89,7 +91,7 @@ def test_seven_point_is_the_mean_over_the_scales_of_two_processes():
     )
     assert covariance[0, 2] == pytest.approx((2 * f + r + both) / 6)
 
-    three = theory_covariance("three_point", shifts, process, np.zeros(3, bool))
+    three = np.array(theory_covariance("three_point", shifts, process, np.zeros(3, bool)))
     up, down = shifts[Scales(1, 2)], shifts[Scales(1, 0.5)]
     assert three[0, 1] == pytest.approx((up[0] * up[1] + down[0] * down[1]) / 2)
     assert three[0, 2] == pytest.approx(r / 4)
@@ -111,7 +113,7 @@ def test_nlo_uncertainty_is_of_the_size_of_the_nnlo_shift():
 def test_theory_covariance_enters_sampling_and_loss(small):
     data, added = small.theory.data, small.theory.covariance
     assert np.all(np.diag(added) > 0)
-    root = small.problem.sampling_root
+    root = small.problem.sampling.colour(np.eye(len(added)))
     np.testing.assert_allclose(root @ root.T, data.covariance() + added, atol=1e-12)
     np.testing.assert_allclose(small.problem.covariance, data.covariance(small.theory.t0) + added)
 
@@ -202,7 +204,7 @@ def test_unpolarised_sets_agree(mirror):
 
 @pytest.mark.parametrize("name", ["EPPS21nlo_CT18Anlo_Pb208", "JAM20-SIDIS_FF_pion_nlo"])
 def test_sets_of_other_particles_are_refused(mirror, name):
-    with pytest.raises(InputError, match="not the proton"):
+    with pytest.raises(InputError, match=r"not the proton|holds pion fragmentation"):
         theory_of(theory={"unpolarised": name})
 
 

@@ -94,8 +94,8 @@ def test_files_as_people_save_them(read, text):
         (CLEAN, CLEAN.splitlines()[0], " has 0 points"),
         (
             CLEAN,
-            CLEAN + CLEAN.partition("\n")[2] * 2500,
-            " has 5002 points; it must have from 1 to 5000",
+            CLEAN + CLEAN.partition("\n")[2] * 10_000,
+            " has 20002 points; it must have from 1 to 20000",
         ),
         (
             CLEAN,
@@ -137,7 +137,7 @@ def test_named_sources_are_shared_between_files(read):
         [read(CLEAN, "a.csv"), read(CLEAN.replace("lumi", "Lumi"), "b.csv")]
     ).covariance()
     np.testing.assert_allclose(
-        covariance[0], [0.03**2 + 0.02**2 + 1e-4 + 0.008**2, -2e-4 - 1.6e-5, 1e-4, -2e-4]
+        np.array(covariance)[0], [0.03**2 + 0.02**2 + 1e-4 + 0.008**2, -2e-4 - 1.6e-5, 1e-4, -2e-4]
     )
 
 

@@ -76,6 +76,10 @@ class Process(ABC):
     def accuracy(self, theory: TheoryConfig) -> str:
         """A line that says what the theory really is."""
 
+    def caveat(self, points: pd.DataFrame, theory: TheoryConfig) -> str:
+        """What to add to that line for these points."""
+        return ""
+
     def passes(self, points: pd.DataFrame, cuts: DataConfig) -> Array:
         """Which points survive the cuts."""
         return np.ones(len(points), bool)

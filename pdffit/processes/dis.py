@@ -92,13 +92,16 @@ class Dis(Process):
 
     def accuracy(self, theory: TheoryConfig) -> str:
         damped = "damped " if theory.damping else ""
-        scheme = (
-            "massless quarks except with a W",
-            f"{damped}FONLL-A",
-            f"{damped}FONLL-C (a W's mass effects at NLO)",
-        )[theory.loops]
+        scheme = ("massless quarks", f"{damped}FONLL-A", f"{damped}FONLL-C")[theory.loops]
         corrections = "with" if theory.target_mass else "without"
         return f"{theory.order.upper()}, {scheme}, {corrections} target-mass corrections"
+
+    def caveat(self, points: pd.DataFrame, theory: TheoryConfig) -> str:
+        charged = (_with_currents(points).current == "CC").any()
+        return (
+            charged
+            * ("; a W sees quark masses", "", "; a W's mass effects stop at NLO")[theory.loops]
+        )
 
 
 def _with_currents(points: pd.DataFrame) -> pd.DataFrame:

@@ -138,12 +138,11 @@ class Theory:
 
     def described(self, rows: Array) -> dict[str, Any]:
         """The lowest order among some points, and what their theory really is."""
-        processes = [part.process for part in self._parts if np.isin(part.rows, rows).any()]
+        parts, settings = [p for p in self._parts if np.isin(p.rows, rows).any()], self.settings
+        lines = (p.process.accuracy(settings) + p.process.caveat(p.points, settings) for p in parts)
         return {
-            "order": min(
-                (process.order(self.settings) for process in processes), key=ACCURACIES.index
-            ),
-            "accuracy": "; and ".join(dict.fromkeys(p.accuracy(self.settings) for p in processes)),
+            "order": min((part.process.order(settings) for part in parts), key=ACCURACIES.index),
+            "accuracy": "; and ".join(dict.fromkeys(lines)),
         }
 
     def _varied_by(self, dataset: DataSet) -> Process | None:

@@ -1,0 +1,77 @@
+"""The fits of a closure test against their truth, in data space and in x."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pdffit.measurements.covariance import chi2
+from pdffit.qcd.grid import Array
+from pdffit.qcd.kinds import KINDS
+from pdffit.studies.closure import Truth
+from pdffit.studies.faithfulness import Faithfulness
+from pdffit.training.ensemble import Ensemble
+from pdffit.training.setup import Setup
+
+X_RANGE = (0.003, 0.7)
+"""Where the functions are compared with the truth: about the range that has data."""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The figures for the summary, a row for each fit, and the arrays for the plots."""
+
+    figures: dict[str, Any]
+    fits: pd.DataFrame
+    arrays: dict[str, Array]
+
+    @classmethod
+    def of(
+        cls, setup: Setup, truth: Truth, ensembles: Mapping[int, Ensemble], error_scale: float
+    ) -> "Comparison":
+        """The ensembles go by the number of their case. With nuclei, x is that of the proton."""
+
+        def scaled(replicas: Array) -> Array:
+            return replicas + (error_scale - 1) * (replicas - replicas.mean(axis=0))
+
+        problem, grid = setup.problem, KINDS[setup.theory.kind].grid
+        x = np.geomspace(max(X_RANGE[0], 3 * grid.x_min), X_RANGE[1], 40)
+        predictions = [scaled(e.predictions[e.members]) for e in ensembles.values()]
+        functions = [scaled(e.model.at(x)[e.members]) for e in ensembles.values()]
+        true_xf = truth.xf[0] @ grid.at(x).T
+        means = np.array([values.mean(axis=0) for values in predictions])
+        fake = np.array([problem.cases[k].values for k in ensembles])
+
+        def on(rows: Array) -> Faithfulness:
+            own = [values[:, rows] for values in predictions]
+            return Faithfulness.of(own, truth.predictions[rows], problem.covariance[rows])
+
+        in_data = on(np.arange(len(truth.predictions)))
+        in_x = Faithfulness.of([xf.reshape(len(xf), -1) for xf in functions], true_xf.ravel())
+        fits = in_data.fits.assign(chi2=chi2(means - fake, problem.covariance))
+        figures = {
+            "chi2": float(fits.chi2.mean()),
+            **in_data.figures,
+            "processes": {
+                name: on(rows).figures for name, rows in setup.theory.data.rows("process").items()
+            },
+            "x": in_x.figures,
+            "functions": {
+                name: Faithfulness.of([xf[:, k] for xf in functions], true_xf[k]).figures
+                for k, name in enumerate(problem.basis)
+            },
+        }
+        arrays = {
+            "truth": truth.predictions,
+            "data": fake,
+            "predictions": means,
+            "pulls": in_data.pulls,
+            "x": x,
+            "true_xf": true_xf,
+            "xf": np.array([xf.mean(axis=0) for xf in functions]),
+            "xf_errors": np.array([xf.std(axis=0, ddof=1) for xf in functions]),
+            "xf_pulls": in_x.pulls.reshape(len(fits), *true_xf.shape),
+        }
+        return cls(figures, fits, arrays)

@@ -14,11 +14,11 @@ import pandas as pd
 import pytest
 import torch
 import yaml
+from scripts.compare_with_paper import MOMENTS, moment
 
 import pdffit
 from pdffit.cli import main
 from pdffit.compose import experiments, load_config
-from scripts.compare_with_paper import MOMENTS, moment
 from tests.small import SETS, SMALL
 
 ROOT = Path(__file__).parents[1]
@@ -52,7 +52,7 @@ def refusal(*arguments):
         ("data.sets=[]", "is empty"),
         ("data.sets=EMC_NC_NOTFIXED_MUP_G1", "data.sets"),
         (f"data.sets=[{SETS[0]},{SETS[0]}]", "twice"),
-        ("data.exclude=[SLAC*]", "matches no data set"),
+        ("data.exclude=[CLEO*]", "matches no data set"),
         ("data.q2_min=1000", "leave no data points"),
         ("replicas=0", "replicas=0 is impossible"),
         ("replicas=many", "replicas: Value 'many'"),

@@ -60,8 +60,9 @@ class Chi2(PerReplica):
 
     def forward(self, features: Tensor) -> Tensor:
         z = self.centred(features)
-        if len(self.blocks) == 1:
-            return self.blocks[0](z)
+        first, *others = self._blocks
+        if not others:
+            return first.forward(z)
         return torch.stack([block(z.index_select(1, block.columns)) for block in self._blocks]).sum(
             0
         )

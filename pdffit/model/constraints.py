@@ -13,7 +13,7 @@ LAST_FORCE = 1e4
 
 
 class Constraint(nn.Module, ABC):
-    """From x f, shape (replica, nucleus, input), to a penalty per replica, before its multiplier.
+    """From x f, shape (replica, [nucleus,] input), to each one's penalty, before its multiplier.
 
     Args:
         table: Shape (point, input).
@@ -40,7 +40,7 @@ class Vanishing(Constraint):
 
     def forward(self, xf: Tensor) -> Tensor:
         y = xf @ self.table
-        return (y * y).sum(dim=(1, 2))
+        return (y * y).flatten(1).sum(dim=1)
 
     def residuals(self, xf: Tensor, progress: float) -> Tensor:
         return self.multiplier(progress) ** 0.5 * (xf @ self.table).flatten(1)
@@ -59,7 +59,7 @@ class Bounded(Constraint):
         return (xf @ self.table).abs() - self.bound
 
     def forward(self, xf: Tensor) -> Tensor:
-        return self.excess(xf).relu().sum(dim=(1, 2))
+        return self.excess(xf).relu().flatten(1).sum(dim=1)
 
     def residuals(self, xf: Tensor, progress: float) -> Tensor:
         """A square never quite holds a bound, so its wall begins a margin inside.

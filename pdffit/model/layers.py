@@ -24,25 +24,25 @@ class SymmetricForms(torch.autograd.Function):
 
 
 class FKLayer(nn.Module):
-    """From x f, shape (replica, nucleus, input), to the features that predictions are linear in."""
+    """From x f, shape (replica, [nucleus,] input), to features that predictions are linear in."""
 
     def __init__(self, tables: LowRank) -> None:
         super().__init__()
         self.count, self.rank = tables.forms.shape[:2]
         self.sizes = [[linear.shape[1], self.rank] for linear in tables.linear]
         projections = np.split(tables.projection, len(tables.linear))
-        maps = [np.hstack(pair).T for pair in zip(tables.linear, projections, strict=True)]
-        self.maps = nn.Buffer(torch.tensor(np.vstack(maps)))
+        for k, pair in enumerate(zip(tables.linear, projections, strict=True)):
+            self.register_buffer(f"maps_{k}", torch.tensor(np.hstack(pair)).contiguous())
         self.forms = nn.Buffer(torch.tensor(tables.forms).flatten(0, 1).T.contiguous())
         self.parts = None if tables.parts is None else FKLayer(tables.parts)
         if tables.parts is not None:
             self.loadings = nn.Buffer(torch.tensor(tables.parts.loadings).T.contiguous())
 
     def forward(self, xf: Tensor) -> Tensor:
-        maps = self.maps.split_with_sizes(list(map(sum, self.sizes)))
+        nuclei = xf.unbind(1) if len(self.sizes) > 1 else [xf.flatten(1)]
         pairs = [
-            (own @ matrix.T).split_with_sizes(sizes, dim=1)
-            for own, matrix, sizes in zip(xf.unbind(1), maps, self.sizes, strict=True)
+            (own @ getattr(self, f"maps_{k}")).split_with_sizes(sizes, dim=1)
+            for k, (own, sizes) in enumerate(zip(nuclei, self.sizes, strict=True))
         ]
         features = [linear for linear, _ in pairs]
         if self.count:

@@ -46,17 +46,17 @@ class SumRules(PerReplica):
         quarks, gluon = (np.equal(basis, name) & config.momentum for name in ("Sigma", "g"))
         integrals = np.outer(ruled, number) + np.outer(gluon, momentum)
         self.integrals = nn.Buffer(torch.tensor(integrals[:, None]))
-        self.free = nn.Buffer(torch.tensor(1.0 - ruled - gluon).unsqueeze(1))
+        self.free = nn.Buffer(torch.tensor(1.0 - ruled - gluon).view(-1, 1, 1))
         self.singlet = int(quarks.argmax()) if config.momentum else None
-        self.gluon = nn.Buffer(torch.tensor(gluon * 1.0).unsqueeze(1))
-        self.momentum = nn.Buffer(torch.tensor(momentum))
+        self.gluon = nn.Buffer(torch.tensor(gluon * 1.0).view(-1, 1, 1))
+        self.momentum = nn.Buffer(torch.tensor(momentum[:, None]))
 
     def forward(self, xf: Tensor) -> Tensor:
         """From (replica, function, nucleus, x) to (replica, function, nucleus, 1)."""
-        wanted = self.moments.unsqueeze(2)
+        wanted = self.moments[..., None, None]
         if self.singlet is not None:
-            wanted = wanted - self.gluon * (xf[:, self.singlet] @ self.momentum).unsqueeze(1)
-        return (wanted / ((xf * self.integrals).sum(dim=3) + self.free)).unsqueeze(3)
+            wanted = wanted - self.gluon * (xf[:, self.singlet, None] @ self.momentum)
+        return wanted / ((xf * self.integrals).sum(dim=3, keepdim=True) + self.free)
 
 
 class Preprocessed(Parametrisation):
@@ -98,7 +98,8 @@ class Preprocessed(Parametrisation):
         self.inputs, self.envelope = map(nn.Buffer, prepared)
 
     def shaped(self, outputs: Tensor) -> Tensor:
-        xf = self.envelope * outputs.view_as(self.envelope)
+        envelope = self.envelope
+        xf = envelope * outputs.view_as(envelope)
         on_grid = xf if xf.shape[3] == GRID.size else xf[..., -GRID.size :]
         return (self.sum_rules(xf) * on_grid).transpose(1, 2)
 

@@ -100,7 +100,8 @@ class Replicas(LightningModule):
         The loss of Eq. (3.6) is a χ² plus the penalties. As in the authors' program, χ² is not
         divided by the number of points.
         """
-        xf = self.pdf().flatten(2)
+        xf = self.pdf()
+        xf = xf.flatten(2 if xf.shape[1] > 1 else 1)  # a third axis slows every product
         penalties = xf.new_zeros(len(xf))
         feasible = torch.ones_like(penalties, dtype=torch.bool)
         for constraint in self._constraints:
@@ -121,11 +122,11 @@ class Replicas(LightningModule):
         weights = self.pdf.weights
         progress = epoch // BLOCK / max(self.settings.epochs // BLOCK, 1)
         chi2, penalties, feasible = self(progress)
-        loss, validation = (chi2 + penalties.unsqueeze(1)).unbind(1)
-        self.stopping.update(epoch, validation.detach(), feasible, weights.detach())
+        loss, chi2 = chi2[:, 0] + penalties, chi2.detach()
+        self.stopping.update(epoch, chi2[:, 1] + penalties.detach(), feasible, weights.detach())
         if epoch < self.settings.epochs:
             self.optimiser.step(self.pdf, loss, partial(self.terms, progress=min(epoch / RAMP, 1)))
-        return chi2.detach(), feasible
+        return chi2, feasible
 
     def training_step(self, start: int) -> None:
         limit = self.settings.epochs

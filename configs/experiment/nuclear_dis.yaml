@@ -1,12 +1,16 @@
 # @package _global_
 # The proton, the deuteron and nuclei up to lead, in one fit
 defaults:
-  - override /data: nuclear_dis
-  - override /theory: nnpdf40
-  - override /mhou: none
-  - override /model: nuclear
-  - override /training: nnpdf40
+  - nuclear_untuned
+  - _self_
 
 name: pdffit_nuclear_dis
+
+# What the k-fold search of docs/results.md selects.
+model:
+  network:
+    hidden: [28, 28]
+    activation: sigmoid
 training:
-  epochs: 30000
+  learning_rate: 6.96e-3
+  clipnorm: 2.57e-5

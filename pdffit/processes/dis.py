@@ -97,7 +97,7 @@ class Dis(Process):
         return f"{theory.order.upper()}, {scheme}, {corrections} target-mass corrections"
 
     def caveat(self, points: pd.DataFrame, theory: TheoryConfig) -> str:
-        charged = (_with_currents(points).current == "CC").any()
+        charged = "CC" in set(_with_currents(points).current)
         return (
             charged
             * ("; a W sees quark masses", "", "; a W's mass effects stop at NLO")[theory.loops]

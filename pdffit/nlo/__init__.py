@@ -1,0 +1,1 @@
+"""The generator of NLO grids for RHIC. The fit reads its grids, and never imports it."""

@@ -3,7 +3,7 @@ TORCH = torch==2.13.0
 BIN = .venv/bin
 PEERS = PYTHONPATH=. .venv-peers/bin/python
 
-.PHONY: fit test lint benchmark results manual tables validate
+.PHONY: fit test lint benchmark results manual tables grids validate
 
 fit: .venv/.installed
 	$(BIN)/python train.py +experiment=nnlo_mhou
@@ -32,6 +32,13 @@ tables: .venv-peers/.installed
 	$(PEERS) scripts/make_kernels.py
 	$(PEERS) scripts/make_coefficients.py
 	$(PEERS) scripts/make_references.py
+
+grids: .venv/.installed
+	for process in w jet dijet; do \
+	  $(BIN)/python -m pdffit.nlo $$process --output build/grids/nlo_$$process.npz || exit; \
+	  cp build/grids/nlo_$$process.npz data/; \
+	done
+	rm -r build/grids
 
 validate: .venv/.installed-dev .venv-peers/.installed
 	$(PEERS) scripts/run_eko.py

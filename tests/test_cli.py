@@ -280,13 +280,14 @@ def test_the_main_job():
     assert 0.86 < summary["chi2"] < 1.00
     for process, paper in {"dis": 0.93, "jet": 1.03, "dijet": 1.07}.items():  # Table 4.1
         assert summary["processes"][process]["chi2"] == pytest.approx(paper, abs=0.1)
+    assert summary["processes"]["w"]["chi2"] < 1.4
     assert fit.replicas.dropna().chi2.max() < 1.3
     assert (fit.replicas.verdict == "passed").mean() >= 0.9
     assert abs(fit.xf("g", 1e-5, 1.0)).max() < 1  # integrability
     # Tables 5.1 and 5.2. docs/results.md says why the errors are about half the paper's.
     for name, x_min, x_max, q, value, error in MOMENTS:
         ours = moment(fit, name, x_min, x_max, q)
-        rests_on_born_level_w = name.startswith("x(")
-        assert abs(ours.mean() - value) < (2.5 if rests_on_born_level_w else 1.5) * error, name
+        is_known_to_differ = name.startswith("x(")
+        assert abs(ours.mean() - value) < (2.5 if is_known_to_differ else 1.5) * error, name
         assert 1 / 3 < ours.std() / error < 2, name
     shutil.rmtree(folder)

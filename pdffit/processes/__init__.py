@@ -3,6 +3,7 @@
 from pdffit.measurements.dataset import DataSet
 from pdffit.processes.base import Process
 from pdffit.processes.dis import Dis
+from pdffit.processes.grids import at_best_order
 from pdffit.processes.jets import Dijet, Jet
 from pdffit.processes.moment import Moment
 from pdffit.processes.pi0 import Pi0
@@ -24,4 +25,6 @@ PROCESSES: dict[str, Process] = {
 
 def own_process(dataset: DataSet) -> Process | None:
     """Our own theory for a set, if its kinematics say enough."""
-    return PROCESSES.get(dataset.process) if "observable" in dataset.kinematics else None
+    if dataset.process not in PROCESSES or "observable" not in dataset.kinematics:
+        return None
+    return at_best_order(PROCESSES[dataset.process], dataset.kinematics)

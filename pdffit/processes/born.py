@@ -38,8 +38,8 @@ class BornAsymmetry(Process):
     beams: tuple[str, str]
     power: int
     """The power of αs in both cross sections."""
-    paper: str
-    """What the published fit has instead."""
+    paper_has_k_factor = False
+    """Whether the published fit goes beyond NLO."""
 
     @abstractmethod
     def scale(self, points: pd.DataFrame) -> Array:
@@ -94,4 +94,4 @@ class BornAsymmetry(Process):
 
     def accuracy(self, theory: TheoryConfig) -> str:
         line = f"Born matrix elements with {theory.order.upper()} evolution"
-        return f"{line}; NNPDFpol2.0 has {self.paper}" if theory.loops else line
+        return f"{line}, for points that have no NLO grid" if theory.loops else line

@@ -1,7 +1,8 @@
 """The double-spin asymmetry A_LL of single jets and of dijets.
 
 Each point is computed at its quoted pT or mass, which the experiments give at parton level.
-At Born level a jet is one parton, so the jet algorithm plays no part.
+At Born level a jet is one parton, so its radius and the second jet's cut play no part: they
+only pick an NLO grid.
 """
 
 from typing import Any
@@ -9,9 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pdffit.formats.sheet import refuse
 from pdffit.processes.born import BornAsymmetry, Events
 from pdffit.processes.partonic import CHANNELS, two_to_two
 from pdffit.qcd.grid import Array, gauss
+
+RADII = ("R_antikt", "R_cone")
 
 
 def back_to_back(xt: Array, eta1: Array, eta2: Array, measure: Array, nf: int) -> Events:
@@ -27,14 +31,22 @@ class DoubleSpin(BornAsymmetry):
     beams = ("helicity", "helicity")
     choices = {"observable": ("A_LL",), "sides": ("same", "opposite", "both")}  # noqa: RUF012
     power = 2
-    paper = "NLO matrix elements"
+
+    def checked(self, points: pd.DataFrame) -> pd.DataFrame:
+        rule = "it must be above 0 and at most 1"
+        for column in RADII:
+            refuse(points, (points[column] <= 0) | (points[column] > 1), column, rule)
+        both = points.R_antikt.notna() & points.R_cone.notna()
+        refuse(points, both, "R_cone", "it must be empty where R_antikt is given")
+        return super().checked(points)
 
     def channels(self, point: Any) -> Array:
         return CHANNELS
 
 
 class Jet(DoubleSpin):
-    columns = ("observable", "sqrt_s", "pT", "eta_min", "eta_max")
+    columns = ("observable", "sqrt_s", "pT", "eta_min", "eta_max", *RADII)
+    optional = RADII
     abscissa = "pT"
 
     def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
@@ -64,8 +76,10 @@ class Dijet(DoubleSpin):
         "eta_2_min",
         "eta_2_max",
         "sides",
+        "pT_2_min",
+        *RADII,
     )
-
+    optional = ("pT_2_min", *RADII)
     abscissa = "m_jj"
 
     def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
@@ -73,19 +87,28 @@ class Dijet(DoubleSpin):
         rapidity = (points.eta_1_min + points.eta_1_max + second).to_numpy() / 4
         return self.both_partons(points, rapidity, self.scale(points))
 
+    def checked(self, points: pd.DataFrame) -> pd.DataFrame:
+        rule = "it must be below pT_min, since equal cuts make fixed orders unreliable"
+        refuse(points, points.pT_2_min >= points.pT_min, "pT_2_min", rule)
+        return super().checked(points)
+
     def scale(self, points: pd.DataFrame) -> Array:
         return points.m_jj.to_numpy()
 
     def events(self, point: Any, nf: int) -> Events:
-        low, high = point.eta_2_min, point.eta_2_max
-        same, opposite = (low, high), (-high, -low)
-        ranges = {"same": [same], "opposite": [opposite], "both": [same, opposite]}[point.sides]
         # The mass is 2 pT cosh(gap/2), so the cut on pT limits the gap in η.
         widest = 2 * np.arccosh(max(point.m_jj / (2 * point.pT_min), 1))
-        regions = [_rectangle((point.eta_1_min, point.eta_1_max), r, widest) for r in ranges]
+        first = (point.eta_1_min, point.eta_1_max)
+        regions = [_rectangle(first, second, widest) for second in second_ranges(point)]
         eta1, gap, measure = np.concatenate(regions, axis=1)
         xt = point.m_jj / point.sqrt_s / np.cosh(gap / 2)
         return back_to_back(xt, eta1, eta1 - gap, measure * xt**2, nf)  # dpT²/dm² = pT²/m²
+
+
+def second_ranges(point: Any) -> list[tuple[float, float]]:
+    """Where in η a dijet's second jet may be."""
+    same, opposite = (point.eta_2_min, point.eta_2_max), (-point.eta_2_max, -point.eta_2_min)
+    return {"same": [same], "opposite": [opposite], "both": [same, opposite]}[point.sides]
 
 
 def _rectangle(first: tuple[float, float], second: tuple[float, float], widest: float) -> Array:

@@ -22,7 +22,7 @@ class W(BornAsymmetry):
     choices = {"observable": ("A_L",)}  # noqa: RUF012
     abscissa = "eta"
     power = 0
-    paper = "NLO matrix elements, with a K-factor at NNLO"
+    paper_has_k_factor = True
 
     def scale(self, points: pd.DataFrame) -> Array:
         return np.full(len(points), MASS)

@@ -84,7 +84,7 @@ class Theory:
         self.t0_set = None if t0 is None else read_input("data.t0", t0, kind, self.settings)
         self.references = References(self.settings)
         self._known_parts: dict[tuple[Process, bytes], Part] = {}
-        self._parts = self._split(lambda dataset: dataset.theory or PROCESSES[dataset.process])
+        self._parts = self._split(lambda dataset: dataset.theory or own_process(dataset))
 
     @cached_property
     def nuclei(self) -> list[float]:

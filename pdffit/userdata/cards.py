@@ -18,7 +18,9 @@ from pdffit.formats.sheet import WHERE, numbers, read_sheet
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.dataset import DataSet
 from pdffit.paths import user_path
+from pdffit.processes import PROCESSES
 from pdffit.processes.external import External
+from pdffit.processes.grids import with_grids
 from pdffit.qcd.grid import Array
 from pdffit.qcd.nuclei import Nucleus
 from pdffit.schema import typed
@@ -52,6 +54,7 @@ class Card:
     constants: dict[str, str] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
     pineappl: Tables | None = None
+    grids: str | None = None
 
 
 def needs_a_card(path: Path) -> InputError:
@@ -85,6 +88,12 @@ def read_card(path: Path) -> DataSet:
             frame, size = frame.rename(columns=card.errors), len(frame)
         dataset = to_dataset(path.stem, table, frame.assign(**card.constants), process=process)
         dataset = replace(dataset, size=size)
+    if card.grids:
+        if card.pineappl:
+            raise InputError(f"{path} has both grids and pineappl. Keep one.")
+        grids = path.parent / user_path(card.grids)
+        theory = with_grids(PROCESSES.get(dataset.process), dataset.kinematics, grids)
+        return replace(dataset, theory=theory)
     return (
         replace(dataset, theory=_external(dataset, card.pineappl, path))
         if card.pineappl

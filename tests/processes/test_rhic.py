@@ -5,15 +5,26 @@ import pandas as pd
 import pytest
 
 from pdffit.compose import load_config
-from pdffit.processes import PROCESSES
+from pdffit.measurements.catalogue import catalogue, load_dataset
+from pdffit.processes import PROCESSES, own_process
+from pdffit.processes.grids import Grids, at_best_order, labels
 from pdffit.processes.partonic import CHANNELS, two_to_two
 from pdffit.processes.w import CKM, MASS, WIDTH
 from pdffit.qcd.flavours import CONJUGATE, PARTONS
 from pdffit.qcd.grid import GRID
-from tests.toys import helicity, unpolarised
+from pdffit.theory.beams import Beam, evolution
+from pdffit.theory.fk import fk_tables
+from pdffit.theory.mhou import RENORMALISATION
+from pdffit.theory.selection import select_data
+from pdffit.theory.theory import Theory
+from tests.toys import TOYS, helicity, unpolarised
 
 THEORY = load_config().theory
 W = {"sqrt_s": 510.0, "ET_min": 25, "ET_max": 50}
+
+
+def toy(kind):
+    return TOYS[kind](GRID.x)
 
 
 def cross_section(terms, first, second):
@@ -162,4 +173,52 @@ def test_born_level_is_declared():
     for name in ("w", "jet", "dijet"):
         assert PROCESSES[name].order(THEORY) == "lo"
         assert "Born" in PROCESSES[name].accuracy(THEORY)
-        assert "NNPDFpol2.0 has" not in PROCESSES[name].accuracy(replace(THEORY, order="lo"))
+        assert "no NLO grid" in PROCESSES[name].accuracy(THEORY)
+        assert "NLO" not in PROCESSES[name].accuracy(replace(THEORY, order="lo"))
+
+
+@pytest.mark.parametrize("name", ["w", "jet", "dijet"])
+def test_every_catalogued_point_has_a_precise_grid(name):
+    sets = [load_dataset(s) for s, facts in catalogue().items() if facts["process"] == name]
+    (process,) = {own_process(dataset) for dataset in sets}
+    assert (process.order(THEORY), process.order(replace(THEORY, order="lo"))) == ("nlo", "lo")
+    assert ("K-factor" in process.accuracy(THEORY)) == (name == "w")
+
+    points, grids = pd.concat([s.kinematics for s in sets]), Grids.read(process.path)
+    measured = np.concatenate([np.linalg.norm(s.errors, axis=1) for s in sets])
+    assert grids.labels.tolist() == labels(process.born, points)
+    assert np.all((grids.errors > 0) & (grids.errors < measured / 5))
+
+    # The grids' own Born term is from Monte Carlo and the generator's amplitudes.
+    ratio, five_flavours = process.terms(points, THEORY), replace(THEORY, mb=3.5)
+    ours = [
+        np.einsum("rcij,rcpq,pi,qj->r", t.weights[0], t.channels, *map(toy, t.beams), optimize=True)
+        for side in (ratio, process.born.terms(points, five_flavours))
+        for (t,) in (side.numerator, side.denominator)
+    ]
+    np.testing.assert_allclose(ours[0] / ours[1], ours[2] / ours[3], rtol=2e-3, atol=2e-5)
+
+
+def test_a_set_is_at_nlo_only_if_all_its_points_have_grids():
+    dataset = load_dataset("STAR-2009_1JET_200GEV_CC-ALL")
+    points = dataset.kinematics
+    for changed, order in [
+        (points[::-2], "nlo"),
+        (points.assign(R_antikt=0.7), "lo"),
+        (points.drop(columns="R_antikt"), "lo"),
+        (points.replace({"pT": {5.5: 5.6}}), "lo"),
+    ]:
+        assert at_best_order(PROCESSES["jet"], changed).order(THEORY) == order
+
+
+def test_three_point_varies_the_renormalisation_scale_at_nlo():
+    config = load_config("nnlo", {"data.sets": ["STAR-2006_1JET_200GEV_ALL"]})
+    theory = Theory(config, select_data(config), "helicity")
+    (dataset,) = theory.data.sets
+    ratio = own_process(dataset).terms(dataset.kinematics, config.theory)
+    sources = {"helicity": theory.t0_set, "unpolarised": theory.references["unpolarised"]}
+    beams = {kind: Beam(evolution(kind, THEORY, s.q), s.xf[0]) for kind, s in sources.items()}
+    shifts = [fk_tables(ratio, len(dataset), beams, s)[0].weights for s in RENORMALISATION]
+    error = np.sqrt(np.mean((shifts - theory.t0) ** 2, axis=0))
+    np.testing.assert_allclose(np.sqrt(np.diag(theory.covariance)), error, rtol=1e-4)
+    assert np.all((error > 0.005 * theory.t0) & (error < 0.2 * theory.t0))

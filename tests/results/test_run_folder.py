@@ -126,9 +126,9 @@ def test_summary_and_predictions(small_fit, small, stored):
     assert set(summary["seconds"]) == {"setup", "training", "export", "report"}
     assert {name: p["order"] for name, p in summary["processes"].items()} == {
         "dis": "nnlo",
-        "w": "lo",
-        "jet": "lo",
-        "dijet": "lo",
+        "w": "nlo",
+        "jet": "nlo",
+        "dijet": "nlo",
     }
     assert summary["compression_error"] < 0.1
     assert 0.5 < summary["chi2"] < summary["chi2_experimental"] < 1.3

@@ -42,28 +42,28 @@ STAR_WMWP_510GEV_WM-AL: {process: w, observable: A_L, charge: -1, ET_min: 25, ET
 STAR_WMWP_510GEV_WP-AL: {process: w, observable: A_L, charge: 1, ET_min: 25, ET_max: 50}
 
 # A range of |η| stands for its positive half, since the two beams are alike.
-PHENIX_1JET_200GEV_ALL: &jet {process: jet, observable: A_LL}
-STAR-2005_1JET_200GEV_ALL: *jet
-STAR-2006_1JET_200GEV_ALL: *jet
-STAR-2009_1JET_200GEV_CC-ALL: *jet
+PHENIX_1JET_200GEV_ALL: {process: jet, observable: A_LL, R_cone: 1.0}
+STAR-2005_1JET_200GEV_ALL: {process: jet, observable: A_LL, R_cone: 0.4}
+STAR-2006_1JET_200GEV_ALL: {process: jet, observable: A_LL, R_cone: 0.7}
+STAR-2009_1JET_200GEV_CC-ALL: &jet {process: jet, observable: A_LL, R_antikt: 0.6}
 STAR-2009_1JET_200GEV_CF-ALL: *jet
-STAR-2012_1JET_510GEV_ALL: *jet
-STAR-2013_1JET_510GEV_ALL: *jet
+STAR-2012_1JET_510GEV_ALL: {<<: *jet, R_antikt: 0.5}
+STAR-2013_1JET_510GEV_ALL: {<<: *jet, R_antikt: 0.5}
 STAR-2015_1JET_200GEV_CC-ALL: *jet
 STAR-2015_1JET_200GEV_CF-ALL: *jet
 
 # `sides` says where the second jet's range of η lies: as given (same), mirrored (opposite) or
-# either way (both). pT_min is the cut on the leading jet, in GeV.
-STAR-2009_2JET_200GEV_A-ALL: &star200 {process: dijet, observable: A_LL, sqrt_s: 200, pT_min: 8, sides: same}
+# either way (both). pT_min and pT_2_min are the cuts on the harder and the softer jet, in GeV.
+STAR-2009_2JET_200GEV_A-ALL: &star200 {process: dijet, observable: A_LL, sqrt_s: 200, pT_min: 8, pT_2_min: 6, R_antikt: 0.6, sides: same}
 STAR-2009_2JET_200GEV_B-ALL: *star200
 STAR-2009_2JET_200GEV_C-ALL: *star200
 STAR-2009_2JET_200GEV_MIDRAP_SS-ALL: *star200
 STAR-2009_2JET_200GEV_MIDRAP_OS-ALL: {<<: *star200, sides: opposite}
-STAR-2012_2JET_510GEV_A-ALL: &star2012 {<<: *star200, sqrt_s: 510}
+STAR-2012_2JET_510GEV_A-ALL: &star2012 {<<: *star200, sqrt_s: 510, R_antikt: 0.5}
 STAR-2012_2JET_510GEV_B-ALL: {<<: *star2012, sides: both}
 STAR-2012_2JET_510GEV_C-ALL: {<<: *star2012, sides: both}
 STAR-2012_2JET_510GEV_D-ALL: {<<: *star2012, sides: opposite}
-STAR-2013_2JET_510GEV_A-ALL: &star2013 {<<: *star2012, pT_min: 7}
+STAR-2013_2JET_510GEV_A-ALL: &star2013 {<<: *star2012, pT_min: 7, pT_2_min: 5}
 STAR-2013_2JET_510GEV_B-ALL: {<<: *star2013, sides: both}
 STAR-2013_2JET_510GEV_C-ALL: {<<: *star2013, sides: both}
 STAR-2013_2JET_510GEV_D-ALL: {<<: *star2013, sides: opposite}

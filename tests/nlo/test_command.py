@@ -1,0 +1,117 @@
+"""`python -m pdffit.nlo` as a user meets it, and the grids' way into a fit."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from pdffit.compose import load_config
+from pdffit.errors import InputError
+from pdffit.nlo.__main__ import main
+from pdffit.nlo.integration import Generator
+from pdffit.paths import PACKAGE
+from pdffit.processes.grids import Grids
+from pdffit.theory.selection import select_data
+from pdffit.theory.theory import Theory
+from pdffit.userdata import read_extra
+
+JETS = """\
+observable,sqrt_s,pT,eta_min,eta_max,R_antikt,value,stat
+A_LL,200,25,-1.1,1.1,0.4,0.02,0.01
+A_LL,200,12,-1.1,1.1,0.4,0.005,0.002
+"""
+DIJETS = """\
+observable,sqrt_s,m_jj,pT_min,pT_2_min,eta_1_min,eta_1_max,eta_2_min,eta_2_max,sides,R_cone,stat
+A_LL,200,30,8,6,0,1,0,1,same,0.7,0.01
+"""
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.csv").write_text(JETS)
+
+
+def generate(data="mine.csv", output="mine.npz", batches=2, size=10):
+    main([*data.split(), "--output", output, "--batches", str(batches), "--size", str(size)])
+    return Grids.read(Path(output))
+
+
+def test_new_bins_go_from_born_level_to_nlo(capsys):
+    generate(size=12)
+    assert "Wrote 2 grids" in capsys.readouterr().out
+    Path("card.yaml").write_text("table: mine.csv\ngrids: mine.npz\n")
+    config = load_config("nlo_mhou", {"data.sets": [], "extra_data": ["mine.csv", "card.yaml"]})
+    theory = Theory(config, select_data(config), "helicity")
+    born, nlo = (theory.described(rows) for rows in theory.data.rows("dataset").values())
+    assert (born["order"], nlo["order"]) == ("lo", "nlo")
+    assert "Born" in born["accuracy"]
+    ratios = theory.t0[2:] / theory.t0[:2]
+    assert np.all((ratios > 0.5) & (ratios < 0.9))  # as for the catalogued jets
+    assert np.all(np.diag(theory.covariance) > 0)
+
+
+def test_an_interrupted_run_goes_on_to_the_same_grids(monkeypatch):
+    whole, batch, seeds = generate(output="whole.npz", batches=3), Generator.batch, []
+
+    def once_interrupted(self, points, size, seed):
+        seeds.extend([seed] * (size > 1))
+        if seeds == [0, 1, 2] and size > 1:
+            raise KeyboardInterrupt
+        return batch(self, points, size, seed)
+
+    monkeypatch.setattr(Generator, "batch", once_interrupted)
+    with pytest.raises(SystemExit, match="interrupted"):
+        generate(batches=3)
+    np.testing.assert_equal(vars(generate(batches=3)), vars(whole))
+    assert seeds == [0, 1, 2, 2]
+    with pytest.raises(SystemExit, match="other points or another size"):
+        generate(size=11)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (JETS.replace("R_antikt", "note"), {}, "needs R_antikt or R_cone"),
+        (JETS.replace("0.4", "1.5"), {}, "R_antikt is '1.5', but it must be above 0 and at most 1"),
+        (JETS.replace("value", "R_cone"), {}, "empty where R_antikt is given"),
+        (JETS.replace("-1.1", "-60"), {}, "must be at most 6"),
+        (JETS.replace(",25,", ",150,"), {}, "no event for .*pT=150"),
+        (DIJETS.replace("8,6", "8,8"), {}, "must be below pT_min"),
+        (DIJETS.replace("8,6", "8,"), {}, "needs pT_2_min"),
+        (JETS, {"data": "mine.csv w"}, "all be of one process"),
+        (JETS, {"data": "EMC_NC_NOTFIXED_MUP_G1"}, "out of w, jet, dijet"),
+        (JETS, {"data": "missing.csv"}, "Cannot read"),
+        (JETS, {"output": "mine.csv"}, "never overwritten"),
+        (JETS, {"batches": 1}, "at least 2"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_bad_input_gets_one_message(text, options, message):
+    Path("mine.csv").write_text(text)
+    with pytest.raises(SystemExit, match=message):
+        generate(**options)
+
+
+def test_a_card_refuses_grids_that_do_not_fit():
+    generate()
+    Path("other.csv").write_text(JETS.replace(",12,", ",13,"))
+    for card, message in {
+        "table: other.csv\ngrids: mine.npz": "has no grid for .*pT=13",
+        "table: mine.csv\ngrids: mine.sums.npz": "is not a file that this version",
+        "table: mine.csv\ngrids: mine.csv": "missing or damaged",
+        "table: EMC_NC_NOTFIXED_MUP_G1\ngrids: mine.npz": "only W, jet and dijet",
+        "table: mine.csv\ngrids: mine.npz\npineappl: {numerator: [a]}": "Keep one",
+    }.items():
+        Path("card.yaml").write_text(card)
+        with pytest.raises(InputError, match=message):
+            read_extra("card.yaml")
+
+
+def test_nothing_else_imports_the_generator():
+    pattern = re.compile(r"^\s*(from|import) pdffit(\.| import )nlo", re.MULTILINE)
+    users = {
+        path.parent for path in PACKAGE.rglob("*.py") if pattern.search(path.read_text("utf-8"))
+    }
+    assert users == {PACKAGE / "nlo"}

@@ -187,11 +187,11 @@ def _compress_forms(
     prior_used = modes * np.linalg.norm(modes.T @ prior[used], axis=1)
 
     # Q P for each whitened form Q, shape (form, input, mode). Its gradient is 2 Q P ξ.
-    halves = [
+    halves = (
         rotation[t.inputs].T @ (t.weights @ (rotation[t.inputs] @ prior_used)) for t in tables
-    ]
-    halves_white = np.tensordot(mixing, np.concatenate(halves), 1)
-    felt = np.tensordot(halves_white, halves_white, ([0, 2], [0, 2]))
+    )
+    halves_white = np.tensordot(mixing, np.concatenate(list(halves)), 1)
+    felt = sum(half @ half.T for half in halves_white)
     weights, directions = np.linalg.eigh(prior_used.T @ felt @ prior_used)
     keep = _outside_tail(4 * weights, tolerance)
     basis = prior_used @ directions[:, keep]

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 import torch
 import yaml
-from scripts.compare_with_paper import MOMENTS, moment
+from results_helicity import MOMENTS, moment
 
 import pdffit
 from pdffit.cli import main

@@ -69,6 +69,7 @@ def _sidis(settings: dict[str, Any], variables: dict[str, pd.DataFrame]) -> dict
     if columns["observable"] == "multiplicity":
         cuts = settings["PS_reduction"]
         columns |= {"W2_min": cuts["W"] ** 2, "y_min": cuts["ymin"], "y_max": cuts["ymax"]}
+        columns |= {"Q2_min": settings["Q"]["low"] ** 2, "Q2_max": settings["Q"]["high"] ** 2}
         binned += ["x", "y" if settings["observable"] == "dsigma/dxdydz" else "Q2"]
     for name in binned:
         columns |= {f"{name}_min": variables[name].low, f"{name}_max": variables[name].high}

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from datetime import datetime
 from typing import Any
 
@@ -17,9 +17,9 @@ from omegaconf.errors import OmegaConfBaseException
 
 from pdffit.config import SCHEMAS
 from pdffit.errors import InputError, suggestion
-from pdffit.formats.files import read_yaml
+from pdffit.formats.files import read_settings
 from pdffit.paths import CONFIGS, user_path
-from pdffit.schema import explain, flatten, typed
+from pdffit.schema import explain, flatten, merged, typed
 
 TEXT_KEYS = (
     "name",
@@ -82,7 +82,7 @@ def composed(command: str, overrides: Sequence[str]) -> Any:
 
 def checked(command: str, config: DictConfig) -> Any:
     """`+key=value` lets Hydra add what the schema lacks; merging again refuses it."""
-    return typed(SCHEMAS[command], OmegaConf.to_container(config, resolve=False))
+    return typed(SCHEMAS[command], OmegaConf.to_container(config), interpolate=True)
 
 
 def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list[str]:
@@ -115,13 +115,14 @@ def _store_saved(name: str, command: str) -> str:
     path = user_path(name) / "config.yaml" if user_path(name).is_dir() else user_path(name)
     keys = {c: {field.name for field in fields(schema)} for c, schema in SCHEMAS.items()}
     of_other_commands = set().union(*keys.values()) - keys[command]
-    saved = {key: value for key, value in read_yaml(path).items() if key not in of_other_commands}
-    with readable_errors(command, f"{path}: "):
-        OmegaConf.merge(OmegaConf.structured(SCHEMAS[command]), saved)
+    saved = {k: value for k, value in read_settings(path).items() if k not in of_other_commands}
+    merged(SCHEMAS[command], saved, f"{path}: ")
     store, defaults = ConfigStore.instance(), []
     groups: dict[str, Any] = {f.name: f.type for f in fields(SCHEMAS[command]) if f.name in GROUPS}
     for group, schema in groups.items():
-        if set(saved.get(group, ())) == {field.name for field in fields(schema)}:
+        # An older run lacks the keys that came later, but must not inherit the default's entries.
+        required = {f.name for f in fields(schema) if f.default is f.default_factory is MISSING}
+        if required <= set(saved.get(group, ())):
             store.store("saved", saved.pop(group), group=group)
             defaults.append({f"override /{group}": "saved"})
     store.store("saved", {"defaults": defaults, **saved}, group="experiment", package="_global_")
@@ -142,12 +143,12 @@ def _quote(text: str) -> str:
 
 
 @contextmanager
-def readable_errors(command: str, where: str = "") -> Iterator[None]:
+def readable_errors(command: str) -> Iterator[None]:
     """Turn Hydra's and OmegaConf's complaints into one line that names the key."""
     try:
         yield
     except (HydraException, OmegaConfBaseException) as error:
-        raise InputError(where + _explain(error, SCHEMAS[command])) from None
+        raise InputError(_explain(error, SCHEMAS[command])) from None
 
 
 def _explain(error: BaseException, schema: type) -> str:

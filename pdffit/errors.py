@@ -5,7 +5,10 @@ from difflib import get_close_matches
 
 
 class PdffitError(Exception):
-    """Base of the errors below."""
+    """Base of the errors below. A message is one line, whatever it quotes."""
+
+    def __str__(self) -> str:
+        return super().__str__().replace("\n", "\\n")
 
 
 class InputError(PdffitError, ValueError):

@@ -17,6 +17,7 @@ from pdffit.formats.files import parse_yaml, read_text, read_yaml
 from pdffit.qcd.grid import Array
 
 _PLAIN_BIN = re.compile(r"(?:[\w.+-]++: -?\d[\d.e+-]*+(?:\n  |\n*\Z))++", re.ASCII)
+_MISSPELT = [case(kind) for kind in ("UNCORR", "CORR", "SKIP") for case in (str.lower, str.title)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,13 @@ def read_packaged(name: str, variant: str | None = None) -> CommonData:
     return read_commondata(_packaged("commondata") / folder, observable, variant)
 
 
+def packaged_reference(name: str) -> str:
+    """The set's paper. iNSPIRE comes first, since E143's arXiv entry is that of E154."""
+    metadata = read_yaml(_packaged("commondata") / name.rpartition("_")[0] / "metadata.yaml")
+    inspire, arxiv = (metadata.get(key, {}).get("url") for key in ("iNSPIRE", "arXiv"))
+    return (inspire or arxiv).removeprefix("https://").replace("arxiv.org/abs/", "arXiv:")
+
+
 def packaged_k_factors(file: str) -> Array:
     return np.array(read_k_factors(_packaged("cfactors") / file), float)
 
@@ -55,6 +63,8 @@ def observables(folder: Path) -> dict[str, dict[str, Any]]:
     """The folder's observables, with the entry of each in its metadata."""
     with _faults_named(folder):
         implemented = read_yaml(folder / "metadata.yaml")["implemented_observables"]
+        if not implemented:
+            raise ValueError("it lists no observable.")
         return {str(entry["observable_name"]): entry for entry in implemented}
 
 
@@ -91,11 +101,18 @@ def _read(folder: Path, files: dict[str, Any]) -> CommonData:
     errors = [bins for _, bins in tables]
     if sum(table.shape[1] for table in errors) != len(sources):
         raise ValueError("its uncertainties do not match their definitions.")
+    for source in sources:
+        one_of(f"{folder}: treatment", source["treatment"], ("ADD", "MULT"))
+        if not isinstance(kind := source["type"], str) or kind in _MISSPELT:
+            raise ValueError(f"the type '{kind}' must be UNCORR, CORR, SKIP or a source's name.")
+    values = np.array(read_yaml(folder / files["data_central"])["data_central"], float)
+    if values.ndim != 1 or not len(values) or any(table.ndim != 2 for table in errors):
+        raise ValueError("each point needs one number for its value and for each uncertainty.")
     return CommonData(
         kinematics=pd.DataFrame(
             map(_flatten, read_yaml(folder / files["kinematics"]["file"])["bins"]), dtype=float
         ),
-        values=np.array(read_yaml(folder / files["data_central"])["data_central"], float),
+        values=values,
         errors=np.hstack(errors),
         treatments=[source["treatment"] for source in sources],
         types=[source["type"] for source in sources],
@@ -103,17 +120,19 @@ def _read(folder: Path, files: dict[str, Any]) -> CommonData:
 
 
 def _uncertainties(path: Path) -> tuple[dict[str, Any], Array]:
-    """The definitions, and the bins, which match them by position, not by name.
+    """The definitions, and the bins, which match them by the order of their first mention.
 
     Bins of plain `name: number` lines, up to a million of them, are read without a YAML parser.
     """
     head, _, body = read_text(path).partition("\nbins:\n- ")
     rows = body.split("\n- ")
     if head.startswith("definitions:") and all(map(_PLAIN_BIN.fullmatch, rows)):
-        errors = np.array([list(map(float, row.split()[1::2])) for row in rows])
-        return parse_yaml(head, path)["definitions"], errors
+        words = [row.split() for row in rows]
+        if all(row[::2] == words[0][::2] for row in words):
+            errors = np.array([list(map(float, row[1::2])) for row in words])
+            return parse_yaml(head, path)["definitions"], errors
     table = read_yaml(path)
-    return table["definitions"], np.array([list(row.values()) for row in table["bins"]], float)
+    return table["definitions"], pd.DataFrame(map(dict, table["bins"])).to_numpy(float)
 
 
 def _flatten(variables: dict[str, Any]) -> dict[str, float]:

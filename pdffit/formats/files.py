@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZipFile
 
 import numpy as np
 import yaml
@@ -17,6 +17,8 @@ from pdffit.paths import user_path
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
+FORMAT_VERSION = 1
+"""Of run folders."""
 MAX_MEGABYTES = 20
 SCRATCH = ".pdffit-"
 """Starts the names of locks and drafts, which a killed process may leave behind."""
@@ -40,10 +42,24 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return parse_yaml(read_text(path), path)
 
 
-def parse_yaml(text: str, path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
+    """The mapping in a YAML file that a user wrote, where a repeated key is a mistake."""
+    return parse_yaml(read_text(path), path, _EachKeyOnce)
+
+
+class _EachKeyOnce(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for k, (key, _) in enumerate(node.value):
+            if key.value in keys[:k]:
+                raise ValueError(f"line {key.start_mark.line + 1} repeats the key '{key.value}'.")
+        return super().construct_mapping(node, deep)
+
+
+def parse_yaml(text: str, path: Path, loader: Any = _LOADER) -> dict[str, Any]:
     try:
-        content = yaml.load(text, _LOADER)
-    except yaml.YAMLError as error:
+        content = yaml.load(text, loader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold 'key: value' lines.")
@@ -70,12 +86,22 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
         np.savez(draft, allow_pickle=False, **arrays)
 
 
-def read_arrays(path: Path) -> dict[str, Any]:
+def read_arrays(path: Path, *needed: str) -> dict[str, Any]:
+    """Unlike np.load, this reads each array to its end, where its checksum is compared."""
+    arrays, damaged = {}, InputError(f"{path} is missing or damaged.")
     try:
-        with path.open("rb") as file:
-            return dict(np.load(file, allow_pickle=False))
-    except (OSError, ValueError, TypeError, EOFError, BadZipFile, NotImplementedError):
-        raise InputError(f"{path} is missing or damaged.") from None
+        with ZipFile(path) as archive:
+            for entry in archive.infolist():
+                with archive.open(entry) as file:
+                    array = np.lib.format.read_array(file, allow_pickle=False)
+                    if file.read():
+                        raise damaged
+                arrays[entry.filename.removesuffix(".npy")] = array
+    except Exception:  # zipfile and numpy meet damage with a dozen kinds
+        raise damaged from None
+    if not arrays.keys() >= set(needed):
+        raise damaged
+    return arrays
 
 
 def discard(folder: Path) -> None:

@@ -12,7 +12,7 @@ from pdffit.errors import InputError, suggestion
 from pdffit.formats.files import read_text, read_yaml
 from pdffit.formats.sheet import WHERE, cell_frame, csv_rows, with_decimal_points
 
-_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
 def is_hepdata_csv(path: Path) -> bool:

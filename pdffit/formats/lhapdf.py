@@ -1,8 +1,11 @@
 """The LHAPDF 6 format, lhagrid1 (arXiv:1412.7420)."""
 
+import logging
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,8 @@ from pdffit.formats.files import atomic, read_yaml
 from pdffit.qcd.flavours import PIDS
 from pdffit.qcd.grid import Array, lagrange
 from pdffit.qcd.uncertainty import ErrorModel
+
+log = logging.getLogger(__name__)
 
 DEGREE = 4
 _EACH_PARTON = np.eye(len(PIDS))
@@ -107,7 +112,7 @@ def read_set(folder: Path) -> PdfSet:
             raise ValueError("members are numbered with four digits")
     except KeyError as error:
         raise InputError(f"{path} lacks the key {error}.") from None
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"{path} has a bad NumMembers, ErrorType or ErrorConfLevel: {error}."
         ) from None
@@ -123,6 +128,8 @@ def read_set(folder: Path) -> PdfSet:
         for grid, read in zip(subgrids, member, strict=True):
             grid.xf[number] = read.xf
         headers.append(header)
+    if (extra := folder / f"{name}_{count:04d}.dat").exists():
+        log.warning("%s and any later members are left out: NumMembers is %d.", extra, count)
     return PdfSet(name, info, subgrids, errors, headers)
 
 
@@ -140,6 +147,8 @@ def _read_member(path: Path) -> tuple[dict[str, Any], list[Subgrid]]:
         if len(blocks) < 2 or _lines(blocks.pop()):
             raise ValueError("it does not end with '---', so it may be cut short")
         subgrids = [_read_subgrid(_lines(block)) for block in blocks]
+        if not all(math.isclose(a.q[-1], b.q[0], rel_tol=1e-3) for a, b in pairwise(subgrids)):
+            raise ValueError("a subgrid does not start at the Q where the one before ends")
     except ValueError as error:
         raise InputError(f"{path} is damaged: {str(error).split(';')[0].rstrip('.')}.") from None
     return {key: _Verbatim(value) for key, value in _HEADER_LINE.findall(header)}, subgrids
@@ -163,10 +172,12 @@ def _read_subgrid(lines: list[str]) -> Subgrid:
             f"{len(x)} x nodes, {len(q)} Q nodes and {len(pids)} flavours come with "
             f"{values.shape[0]} rows of {values.shape[1]} values"
         )
-    if not all(np.isfinite(numbers).all() for numbers in (x, q, values)):
+    if not all(np.isfinite(numbers).all() for numbers in (x, q, pids, values)):
         raise ValueError("it holds values that are not finite")
     if not all(np.all(np.diff(nodes, prepend=0) > 0) for nodes in (x, q)):
         raise ValueError("its x or Q nodes do not increase")
+    if x[-1] > 1 + 1e-6 or min(len(x), len(q)) < 2:
+        raise ValueError("a subgrid needs two nodes or more in x and in Q, with x at most 1")
     codes = tuple(int(pid) or 21 for pid in pids)
     if len(set(codes)) < len(codes):
         raise ValueError("it lists a flavour twice")

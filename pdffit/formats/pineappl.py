@@ -18,6 +18,8 @@ from pdffit.qcd.flavours import COMBINATIONS, CONJUGATE, PIDS
 from pdffit.qcd.grid import GRID, Array
 
 PROTON = 2212
+LOWEST_X = 1e-7
+"""PineAPPL's usual nodes start at 2e-7, a short step below ours."""
 # The evolution basis numbers Σ as 100, T3 as 103, V as 200 and so on. We have no top or photon.
 _EVOLUTION = {
     base + n: COMBINATIONS[f"{family}{n}" if n not in (0, 35) else total]
@@ -72,6 +74,8 @@ def read_pineappl(path: Path) -> Pineappl:
         q2, *nodes = subgrid.node_values
         values = subgrid.to_array(subgrid.shape) / width
         for x in map(np.array, nodes):  # each turn moves its axis last; PineAPPL multiplies f
+            if values[:, x < LOWEST_X].any():
+                raise InputError(f"{path} reaches below x = {LOWEST_X:g}, where our grid ends.")
             values = np.tensordot(values, GRID.at(x) / x[:, None], (1, 0))
         for scale, at_scale in zip(q2, values, strict=True):
             if at_scale.any():

@@ -15,6 +15,9 @@ from pdffit.qcd.grid import Array
 
 WHERE = "where"
 """The column that says, for messages, which file and row each row came from."""
+LARGEST = 1e50
+"""Squares and their sums need room above it."""
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)")  # a spreadsheet's #N/A or #REF! is none
 _FORMULA = r"[=+\-@\t\r']"
 
 
@@ -25,18 +28,24 @@ def read_sheet(path: Path, markers: Collection[str]) -> pd.DataFrame:
     """
     text = read_text(path)
     for separator in ",;\t| ":
-        rows = csv_rows(text, separator, path)
-        headers = [
-            k for k, (_, cells) in enumerate(rows) if set(markers) & set(map(str.lower, cells))
-        ]
-        if headers := [k for k in headers if sum(map(bool, rows[k][1])) > 1]:
+        rows = _split(text, separator, path)
+        if headers := [k for k, (_, cells) in enumerate(rows) if _is_header(cells, markers)]:
             break
     else:
         raise InputError(f"{path} has no header row with a column '{min(markers)}'.")
-    names = [name.lstrip("# ") for name in rows[headers[0]][1]]
-    body = [(n, cells) for n, cells in rows[headers[0] + 1 :] if any(cells) and cells[0][:1] != "#"]
-    frame = cell_frame(path, names, [(n, cells) for n, cells in body if cells != names])
+    (_, header), *rows = csv_rows(text, separator, path)[headers[0] :]
+    names = [name.lstrip("# ") for name in header]
+    body = [(n, c) for n, c in rows if any(c) and not _COMMENT.match(c[0]) and c != header]
+    if separator == " ":  # no cell can be empty, or those after it would move
+        names = list(filter(None, names))
+        for line in (n for n, cells in body if sum(map(bool, cells)) < len(names)):
+            raise InputError(f"{path}, row {line} has fewer cells than the header has names.")
+    frame = cell_frame(path, names, body)
     return frame if separator == "," else with_decimal_points(frame)
+
+
+def _is_header(cells: list[str], markers: Collection[str]) -> bool:
+    return sum(map(bool, cells)) > 1 and not set(markers).isdisjoint(map(str.lower, cells))
 
 
 def with_decimal_points(frame: pd.DataFrame) -> pd.DataFrame:
@@ -56,6 +65,14 @@ def with_decimal_points(frame: pd.DataFrame) -> pd.DataFrame:
 
 def csv_rows(text: str, separator: str, path: Path) -> list[tuple[int, list[str]]]:
     """Each row's line number, from 1, and its stripped cells."""
+    *rows, (_, last) = _split(f"{text}\n\n", separator, path)
+    if last:
+        line = rows[-1][0] + 1 if rows else 1
+        raise InputError(f"{path}, row {line} opens a quote that is never closed.")
+    return rows
+
+
+def _split(text: str, separator: str, path: Path) -> list[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         return [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
@@ -98,6 +115,7 @@ def numbers(
     values = pd.to_numeric(text, errors="coerce").to_numpy(float)
     allowed = (text == "").to_numpy() & (blank is not None)
     refuse(frame, ~np.isfinite(values) & ~allowed, column, "it must be a finite number")
+    refuse(frame, abs(values) > LARGEST, column, f"its size must be at most {LARGEST:g}")
     return np.where(allowed, blank or 0.0, values)
 
 

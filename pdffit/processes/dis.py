@@ -44,6 +44,7 @@ class Dis(Process):
             "Q2",
             "it must be above 0 and at most 1e10 GeV²",
         )
+        refuse(points, points.sqrt_s <= 0, "sqrt_s", "it must be above 0")
         refuse(points, points.k_nnlo < 0, "k_nnlo", "it cannot be negative")
         points = points.assign(
             y=points.y.fillna(points.Q2 / (points.x * points.sqrt_s**2)),

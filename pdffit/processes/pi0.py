@@ -23,7 +23,12 @@ class Pi0(Process):
     def checked(self, points: pd.DataFrame) -> pd.DataFrame:
         refuse(points, points.pT < 1, "pT", "it must be at least 1 GeV")
         refuse(points, points.eta_max <= points.eta_min, "eta_max", "it must be above eta_min")
+        for column in ("eta_min", "eta_max"):
+            refuse(points, points[column].abs() > 20, column, "it must be from -20 to 20")
         refuse(points, ~_least_z(points).between(0, 0.95), "sqrt_s", "it is too low for pT and eta")
+        share, eta = points.pT / points.sqrt_s, np.maximum(-points.eta_min, points.eta_max)
+        least_x = share * np.maximum(np.exp(-eta), share)
+        refuse(points, least_x < GRID.x_min, "sqrt_s", f"it would need x below {GRID.x_min:g}")
         return points
 
     def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:

@@ -36,6 +36,8 @@ class Sidis(Process):
             "y": (0, 1),
             "Q2": (0.5, 1e10),
         }
+        refuse(points, points.sqrt_s <= 0, "sqrt_s", "it must be above 0")
+        refuse(points, points.W2_min < 0, "W2_min", "it cannot be negative")
         for name, (least, most) in limits.items():
             low, high = f"{name}_min", f"{name}_max"
             for column in (c for c in (name, low, high) if c in points):

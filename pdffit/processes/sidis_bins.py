@@ -85,7 +85,8 @@ def _over_x(bin: Any, q2: Array, theory: TheoryConfig) -> Array:
         x, weights = np.full(q2.shape, bin.x), np.ones(q2.shape)
     else:
         low = np.fmax(bin.x_min, q2 / (s * np.fmin(bin.y_max, 1)))
-        high = np.fmin(np.fmin(bin.x_max, q2 / (s * bin.y_min)), q2 / (q2 + bin.W2_min))
+        least_y = bin.y_min or np.nan  # 0 is no limit
+        high = np.fmin(np.fmin(bin.x_max, q2 / (s * least_y)), q2 / (q2 + bin.W2_min))
         log_x, weights = gauss(np.log(np.hstack([low, np.maximum(low, high)])), 10)
         x = np.exp(log_x)
     y = np.nan_to_num(q2 / (x * s))

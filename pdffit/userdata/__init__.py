@@ -1,13 +1,18 @@
 """The user's own data: CSV files, HEPData tables, commondata folders and their cards."""
 
+import logging
+
 from pdffit.errors import InputError
 from pdffit.formats.hepdata import is_hepdata_csv
 from pdffit.formats.sheet import read_sheet
+from pdffit.measurements.catalogue import catalogue
 from pdffit.measurements.dataset import DataSet
 from pdffit.paths import user_path
 from pdffit.userdata.cards import needs_a_card, read_card
 from pdffit.userdata.columns import to_dataset
 from pdffit.userdata.folders import read_folder
+
+log = logging.getLogger(__name__)
 
 
 def read_extra(entry: str, template: bool = False) -> list[DataSet]:
@@ -27,4 +32,6 @@ def read_extra(entry: str, template: bool = False) -> list[DataSet]:
         return [read_card(path)]
     if is_hepdata_csv(path):
         raise needs_a_card(path)
+    if path.stem in catalogue() and not template:
+        log.warning("%s has the name of one of our data sets, and takes its place.", path)
     return [to_dataset(path.stem, path, read_sheet(path, ("observable", "value")), template)]

@@ -1,6 +1,7 @@
 """Cards: short YAML files that say which column of a table is what, or where its theory is."""
 
 import logging
+import re
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -9,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pdffit.config import ORDERS, one_of
+from pdffit.config import ORDERS, one_of, words
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.commondata import read_k_factors
-from pdffit.formats.files import read_yaml
+from pdffit.formats.files import read_settings
 from pdffit.formats.hepdata import centre, is_hepdata_csv, read_hepdata
-from pdffit.formats.sheet import WHERE, numbers, read_sheet
+from pdffit.formats.sheet import LARGEST, WHERE, numbers, read_sheet
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.dataset import DataSet
 from pdffit.paths import user_path
@@ -43,6 +44,10 @@ class Tables:
     targets: list[str] = field(default_factory=list)
     denominator_targets: list[str] | None = None
 
+    def __post_init__(self) -> None:
+        words("pineappl.numerator", self.numerator)
+        words("pineappl.denominator", self.denominator)
+
 
 @dataclass
 class Card:
@@ -56,6 +61,10 @@ class Card:
     pineappl: Tables | None = None
     grids: str | None = None
 
+    def __post_init__(self) -> None:
+        for key in ("columns", "constants", "errors"):
+            words(key, list(getattr(self, key).values()))
+
 
 def needs_a_card(path: Path) -> InputError:
     return InputError(
@@ -64,7 +73,7 @@ def needs_a_card(path: Path) -> InputError:
 
 
 def read_card(path: Path) -> DataSet:
-    content = read_yaml(path)
+    content = read_settings(path)
     if "dependent_variables" in content:
         raise needs_a_card(path)
     card = typed(Card, content, f"{path}: ")
@@ -73,19 +82,17 @@ def read_card(path: Path) -> DataSet:
         card.pineappl.process if card.pineappl else None,
     )
     if card.table in catalogue():
+        _refuse_keys(content, ("value", "columns", "constants", "errors"), path, "a named set")
         dataset = load_dataset(card.table)
     elif table.is_dir():
+        _refuse_keys(content, ("columns", "errors"), path, "a commondata folder")
         dataset = read_observable(table, card.value, card.constants, process)
     else:
         if table.suffix.lower() in (".yaml", ".yml") or is_hepdata_csv(table):
             frame, size = from_hepdata(read_hepdata(table, card.value), card, path)
         else:
-            frame = read_sheet(table, [card.value.lower()])
-            renamed = {"value": card.value} | card.columns
-            frame = frame.rename(
-                columns={_column(frame, old, path): new for new, old in renamed.items()}
-            )
-            frame, size = frame.rename(columns=card.errors), len(frame)
+            frame = _from_sheet(read_sheet(table, [card.value.lower()]), card, path)
+            size = len(frame)
         dataset = to_dataset(path.stem, table, frame.assign(**card.constants), process=process)
         dataset = replace(dataset, size=size)
     if card.grids:
@@ -98,6 +105,31 @@ def read_card(path: Path) -> DataSet:
         replace(dataset, theory=_external(dataset, card.pineappl, path))
         if card.pineappl
         else dataset
+    )
+
+
+def _refuse_keys(content: dict[str, Any], keys: tuple[str, ...], path: Path, what: str) -> None:
+    for key in filter(content.get, keys):
+        raise InputError(f"{path}: '{key}' cannot change {what}. Remove it.")
+
+
+def _from_sheet(source: pd.DataFrame, card: Card, path: Path) -> pd.DataFrame:
+    """With our column names."""
+    ours = {"value": card.value} | card.columns
+    names: dict[str, str] = {_column(source, old, path): new for new, old in ours.items()}
+    for number, (label, kind) in enumerate(card.errors.items()):
+        column = _column(source, label, path)
+        if kind != "skip" and not ERROR.fullmatch(kind):
+            raise _unplaced(label, path)
+        percent = "%" * ("%" in column and "%" not in kind)
+        numbered = re.sub("^[a-zA-Z]+", rf"\g<0>_{number}", kind)
+        names[column] = "" if kind == "skip" else numbered + percent
+    return source.rename(columns=names)
+
+
+def _unplaced(label: str, path: Path) -> InputError:
+    return InputError(
+        f"{path}: under 'errors', say whether '{label}' is stat, sys, corr, norm or skip."
     )
 
 
@@ -132,9 +164,7 @@ def from_hepdata(source: pd.DataFrame, card: Card, path: Path) -> tuple[pd.DataF
         if kind == "skip":
             continue
         if not (match := ERROR.fullmatch(kind)):
-            raise InputError(
-                f"{path}: under 'errors', say whether '{label}' is stat, sys, corr, norm or skip."
-            )
+            raise _unplaced(label, path)
         up, down = (
             _absolute(source, _column(source, f"{label} {side}", path), values) for side in "+-"
         )
@@ -154,9 +184,11 @@ def _absolute(source: pd.DataFrame, column: str, values: Array) -> Array:
 
 
 def _column(frame: pd.DataFrame, name: str, path: Path) -> str:
-    for column in frame:
-        if column.lower() == name.lower():
-            return column
+    found = [column for column in frame if column.lower() == name.lower()]
+    if len(found) == 1 or found.count(name) == 1:
+        return name if name in found else found[0]
+    if found:
+        raise InputError(f"{path}: the table has two columns '{name}'.")
     raise InputError(f"{path}: the table has no column '{name}'.{suggestion(name, frame.columns)}")
 
 
@@ -172,6 +204,8 @@ def _external(dataset: DataSet, tables: Tables, path: Path) -> External:
         raise InputError(
             f"{path}: pineappl.k_factors must be one number, or {dataset.size} of them."
         ) from None
+    if not np.all(abs(k_factors) <= LARGEST):
+        raise InputError(f"{path}: pineappl.k_factors must be finite numbers.")
     if not tables.numerator:
         raise InputError(f"{path}: pineappl.numerator names no file.")
     numerator, denominator = (

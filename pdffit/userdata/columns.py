@@ -2,6 +2,7 @@
 
 import logging
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,9 @@ ERROR = re.compile(
     r"(?P<kind>stat|sys|corr|norm)[^:]*?(:\s*(?P<shared>.+?))?\s*(?P<percent>%|\(%\)|\[%\])?",
     re.IGNORECASE,
 )
+ONE_SIDED = re.compile(r"[+-](?![a-z\d])|(?<![a-z])(up|down|plus|minus|hi(gh)?|low?)(?![a-z])")
+DECISIVE = ("hadron", "z", "z_min", "z_max", "tag", "denominator", "factor", "k_nnlo")
+"""Columns that change what is measured, so that no process may pass over them."""
 
 
 def to_dataset(
@@ -41,9 +45,13 @@ def to_dataset(
         raise InputError(
             f"{path} has no column of errors, whose names begin with stat, sys, corr or norm."
         )
+    _refuse_pairs([match.string for match in matches], path)
     errors, percent = zip(*(_errors(frame, match, values) for match in matches), strict=True)
     refuse(frame, ~np.any(errors, axis=0), matches[0].string, "a point needs some error")
     process, kinematics = (process, frame[[WHERE]]) if process else with_theory(frame, path)
+    for column in _kinematics() if "observable" in kinematics else ():
+        if column not in kinematics and _filled(frame, column).any():
+            log.warning("%s: the column '%s' is not used for %s.", path, column, process)
     multiplicative = np.array([match["kind"].lower() == "norm" for match in matches])
     return DataSet(
         name=name,
@@ -69,28 +77,46 @@ def with_theory(frame: pd.DataFrame, path: Path) -> tuple[str, pd.DataFrame]:
         for name, p in PROCESSES.items()
         if first in p.choices["observable"]
     }
-    observed = {"hadron", "z", "z_min", "z_max"} & set(
-        frame
-    )  # an inclusive process must not quietly ignore these
+    observed = {column for column in DECISIVE if _filled(frame, column).any()}
     name = min(lacking, key=lambda n: (len(observed - set(PROCESSES[n].columns)), len(lacking[n])))
     if lacking[name]:
         raise InputError(f"{path} lacks the column '{lacking[name][0]}', which {first} needs.")
 
     process = PROCESSES[name]
+    for column in sorted(observed - set(process.columns)):
+        refuse(frame, _filled(frame, column), column, f"{first} in {name} has no {column}")
     frame = frame.reindex(columns=list(dict.fromkeys([WHERE, *process.columns, *process.optional])))
     for column in frame.columns[1:]:
         if column in process.choices:
-            given = frame[column].astype(object).fillna("").ne("") | (
-                column not in process.optional
-            )
+            given = _filled(frame, column) | (column not in process.optional)
             frame[column] = _chosen(frame[given], column, process.choices[column])
         elif column not in process.texts:
             frame[column] = numbers(frame, column, np.nan if column in process.optional else None)
     return name, process.checked(frame)
 
 
+def _kinematics() -> list[str]:
+    """The columns of every process, a user's own included."""
+    return list(dict.fromkeys(c for p in PROCESSES.values() for c in (*p.columns, *p.optional)))
+
+
+def _filled(frame: pd.DataFrame, column: str) -> pd.Series:
+    return frame.reindex(columns=[column])[column].astype(object).fillna("").ne("")
+
+
+def _refuse_pairs(columns: list[str], path: Path) -> None:
+    """The two sides of an asymmetric error would count as two errors."""
+    for one, other in pairwise(columns):
+        stems = [ONE_SIDED.subn("", name.lower()) for name in (one, other)]
+        if stems[0] == stems[1] and stems[0][1]:
+            raise InputError(
+                f"{path}: '{one}' and '{other}' look like the two sides of one error. Give one "
+                "symmetric column, or rename them if they are two sources."
+            )
+
+
 def _with_our_names(frame: pd.DataFrame, path: Path) -> pd.DataFrame:
-    known = ["value", *(c for p in PROCESSES.values() for c in (*p.columns, *p.optional))]
+    known = ["value", *_kinematics()]
     ours = {_plain(name): name for name in known}
     names = [WHERE]
     for column in frame.columns[1:]:

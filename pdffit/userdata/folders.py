@@ -9,7 +9,7 @@ import numpy as np
 
 from pdffit.errors import InputError
 from pdffit.formats.commondata import observables, read_commondata
-from pdffit.formats.sheet import WHERE
+from pdffit.formats.sheet import LARGEST, WHERE
 from pdffit.measurements.catalogue import catalogue, from_commondata
 from pdffit.measurements.dataset import MAX_POINTS, DataSet
 from pdffit.userdata.columns import with_theory
@@ -46,11 +46,14 @@ def read_observable(
         raise InputError(
             f"{folder}: a card must say what the observable {observable} is. See docs/data.md."
         )
-    dataset = from_commondata(name, process or "", source, facts)
+    try:
+        dataset = from_commondata(name, process or "", source, facts)
+    except InputError as error:
+        raise InputError(f"{folder}: {error}") from None
     if len(dataset) > MAX_POINTS:
         raise InputError(f"{folder} has {len(dataset)} points; the limit is {MAX_POINTS}.")
     for point in np.flatnonzero(
-        ~np.isfinite(np.column_stack([dataset.values, dataset.errors])).all(axis=1)
+        ~(abs(np.column_stack([dataset.values, dataset.errors])) <= LARGEST).all(axis=1)
     )[:1]:
         raise InputError(f"{folder}, point {point + 1} has a value or an error that is not finite.")
     if process:

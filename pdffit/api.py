@@ -91,7 +91,8 @@ def structure_function(
 ) -> Array:
     """g1, g2, F1, F2 or FL for photon exchange, with the keys of `theory`, such as order="nlo".
 
-    The set is that of the proton in the target: p, n, d or, if unpolarised, such as Fe56.
+    The target is p, n, d or, if unpolarised, such as Fe56. A fit with nuclei gives it its own
+    bound protons; any other set is taken as that of the proton in the target.
 
     Returns:
         Shape (member, point), from member 0.
@@ -106,11 +107,13 @@ def structure_function(
     settings = load_config(
         settings={f"theory.{key}": value for key, value in theory.items()}
     ).theory
-    source = read_compared(os.fspath(pdf), BEAMS[name], settings)
+    kind = "helicity" if BEAMS[name] == "helicity" else "nuclear"
+    source = read_compared(os.fspath(pdf), kind, settings)
     points = pd.DataFrame({"target": target, "x": x, "Q2": q2})
     terms = StructureFunction({name: 1}, points, settings).fonll()
     beams = {source.kind: Beam(evolution(source.kind, settings, source.q))}
-    return fk.predict(fk.fk_tables(Ratio(terms, []), len(x), beams), source.xf, len(x))
+    xf = source.bound_in([Nucleus.parse(target).a])[:, 0]
+    return fk.predict(fk.fk_tables(Ratio(terms, []), len(x), beams), xf, len(x))
 
 
 def _configured(command: str, experiment: str | None, settings: dict[str, Any]) -> Any:

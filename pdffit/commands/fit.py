@@ -69,8 +69,11 @@ def _iterated(config: FitConfig) -> FitConfig:
     if config.iterate is None:
         return config
     previous, limits = PDF(config.iterate), distribution_of(config).largest_alpha
+    # A folder may have the name of a shipped set, which t0 would take in its place.
+    t0 = str(previous.folder) if Path(config.iterate).is_dir() else config.iterate
+    data = replace(config.data, t0=t0)
     if not limits:
-        return replace(config, iterate=None, data=replace(config.data, t0=config.iterate))
+        return replace(config, iterate=None, data=data)
     if (
         not previous.set.errors.is_replicas
         or previous.set.replica_count < 4
@@ -80,10 +83,7 @@ def _iterated(config: FitConfig) -> FitConfig:
             f"iterate={config.iterate} must have 4 replicas or more, down to x = 1e-6."
         )
     exponents = {name: next_exponents(previous, name, limit) for name, limit in limits.items()}
-    model, data = (
-        replace(config.model, exponents=exponents),
-        replace(config.data, t0=config.iterate),
-    )
+    model = replace(config.model, exponents=exponents)
     return replace(config, iterate=None, model=model, data=data)
 
 

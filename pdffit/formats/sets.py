@@ -1,15 +1,18 @@
 """Finding the LHAPDF set that a user names."""
 
+import gzip
 import os
 import re
 import tarfile
 import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO, cast
 
 from pdffit import paths
 from pdffit.errors import InputError
-from pdffit.formats.files import atomic, read_yaml
+from pdffit.formats.files import atomic
+from pdffit.formats.stored import read_summary
 from pdffit.paths import user_path
 
 LHAPDF_URL = "https://lhapdfsets.web.cern.ch/current"
@@ -39,6 +42,11 @@ def _lhapdf_folder(name: str) -> Path:
     for folder in [*map(Path, filter(None, searched)), cached]:
         if (folder / name).is_dir():
             return folder / name
+    if name.startswith("pdffit_") and (paths.DATA / f"reference_{name}.npz").is_file():
+        raise InputError(
+            f"{name} ships at one scale only, for pdf=, data.t0= and theory. For its LHAPDF set, "
+            f"run pdffit fit +experiment={name.removeprefix('pdffit_')}."
+        )
     _install(name, cached / name)
     return cached / name
 
@@ -47,22 +55,41 @@ def _sets_of_run(run: Path) -> list[Path]:
     found = sorted(info.parent for info in run.glob("lhapdf/*/*.info"))
     if not (run / "summary.json").is_file() or not found:
         raise InputError(f"{run} is not the folder of a finished fit with an LHAPDF set.")
-    if len(found) == 1:
-        return found
-    return [
-        run / "lhapdf" / name for name in read_yaml(run / "summary.json").get("sets", ())
-    ] or found
+    there = {folder.name: folder for folder in found}
+    names = read_summary(run).get("sets", list(there))
+    if not (isinstance(names, list) and names):
+        raise InputError(f"{run / 'summary.json'} is damaged: 'sets' must list the run's sets.")
+    for name in map(str, names):
+        if name not in there:
+            raise InputError(f"{run / 'lhapdf'} lacks the set '{name}', which summary.json lists.")
+    return [there[str(name)] for name in names]
 
 
 def _install(name: str, destination: Path) -> None:
     with TemporaryDirectory() as scratch:
         archive = _archive(name, Path(scratch))
         try:
-            with atomic(destination) as draft, tarfile.open(archive) as tar:
-                tar.extractall(draft.parent, filter="data")
+            with atomic(destination) as draft:
+                _unpack(archive, draft)
         except (tarfile.TarError, EOFError, zlib.error, OSError) as error:
             if not destination.is_dir():  # another job may have got there first
-                raise InputError(f"Cannot unpack the set {name} from {archive}: {error}.") from None
+                raise InputError(
+                    f"Cannot unpack the set {name} from {archive} into the cache, which "
+                    f"PDFFIT_CACHE can move: {error}."
+                ) from None
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    """The plain files of the archive's folder of this name."""
+    folder.mkdir()
+    with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+        for member in tar:
+            path = Path(member.name)
+            if path.parent == Path(folder.name) and member.isfile():
+                (folder / path.name).write_bytes(cast(IO[bytes], tar.extractfile(member)).read())
+        stream.read()  # tarfile stops short of the checksum
+    if not (folder / f"{folder.name}.info").is_file():
+        raise tarfile.ReadError(f"it has no {folder.name}/{folder.name}.info")
 
 
 def _archive(name: str, scratch: Path) -> Path:

@@ -13,15 +13,14 @@ from omegaconf import MISSING
 from pdffit.config import MAX_REPLICAS, check_name, within
 from pdffit.ensembles.sampling import deviations
 from pdffit.errors import InputError
-from pdffit.formats.files import check_new, new_folder, read_arrays, write_arrays
+from pdffit.formats.files import FORMAT_VERSION, check_new, new_folder, write_arrays
 from pdffit.formats.lhapdf import PdfSet, read_set, write_set
 from pdffit.formats.sets import locate_sets
 from pdffit.paths import user_path
 from pdffit.qcd.grid import Array
 from pdffit.qcd.uncertainty import ErrorModel, with_mean
 from pdffit.results.folder import write_summary
-from pdffit.results.summary import FORMAT_VERSION
-from pdffit.theory.inputs import BOUND_PROTONS, InputSet
+from pdffit.theory.inputs import BOUND_PROTONS, read_bound_protons
 
 
 @dataclass
@@ -97,8 +96,9 @@ def write_derived(
             info |= {"SetDesc": description, "SetIndex": 0, "ErrorType": error_type}
             names.append(name + parent.name.removeprefix(family))
             write_set(draft / "lhapdf" / names[-1], info, subgrids, headers, central)
-        if (path := user_path(source) / BOUND_PROTONS).is_file():
-            bound = InputSet.from_arrays(name, "unpolarised", read_arrays(path))
+        if bound := read_bound_protons(user_path(source)):
+            if len(bound.xf) != len(parent.headers):
+                raise InputError(f"{source}: {BOUND_PROTONS} and the sets differ in their members.")
             xf = members(bound.xf[1:])
             xf = with_mean(xf) if error_type == "replicas" else np.concatenate([bound.xf[:1], xf])
             write_arrays(

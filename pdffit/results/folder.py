@@ -10,9 +10,10 @@ import yaml
 
 from pdffit.config import Config
 from pdffit.errors import InputError
-from pdffit.formats.files import output_folder, write_text
+from pdffit.formats.files import output_folder, read_yaml, write_text
 from pdffit.formats.sheet import write_sheet
 from pdffit.paths import user_path, without_password
+from pdffit.schema import Schema, typed
 from pdffit.theory.inputs import REFERENCES, SHIPPED
 
 
@@ -48,14 +49,20 @@ def saved_settings(config: Config) -> dict[str, Any]:
             without_password(storage) if "://" in storage else str(user_path(storage).absolute())
         )
     settings["extra_data"] = list(map(absolute, config.extra_data))
+    if "pdf" in settings:
+        settings["pdf"] = absolute(settings["pdf"])
     for section, key in [
-        (settings, "pdf"),
         (settings["data"], "t0"),
         *((settings["theory"], kind) for kind in REFERENCES),
     ]:
-        if key in section and section[key] not in (*SHIPPED, "auto", None):
+        if section[key] not in (*SHIPPED, "auto", None):
             section[key] = absolute(section[key])
     return settings
+
+
+def read_config(folder: Path, schema: type[Schema], **unsaved: Any) -> Schema:
+    path = folder / "config.yaml"
+    return typed(schema, read_yaml(path) | {"output": None, **unsaved}, f"{path}: ")
 
 
 def close_run(folder: Path, predictions: pd.DataFrame, summary: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """The sets of a nuclear fit: those that it wrote, and any other from its networks."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import torch
@@ -8,27 +9,43 @@ import torch
 from pdffit.config import FitConfig
 from pdffit.distributions import distribution_of
 from pdffit.distributions.unpolarised import nucleus_product
-from pdffit.formats.files import read_arrays, read_yaml
+from pdffit.errors import InputError
+from pdffit.formats.files import read_arrays
 from pdffit.formats.lhapdf import PdfSet
 from pdffit.qcd.nuclei import Nucleus
 from pdffit.qcd.uncertainty import ErrorModel, with_mean
 from pdffit.results.export import Exporter
 from pdffit.results.pdf import PDF
-from pdffit.schema import typed
 
 
-def nucleus_set(run: Path, nucleus: Nucleus) -> PDF:
-    config = typed(FitConfig, read_yaml(run / "config.yaml") | {"output": None, "resume": False})
+class _Unwritten(PDF):
+    """A set that is only in memory, so that its run's folder must not stand for it."""
+
+    def __init__(self, run: Path, pdf: PdfSet) -> None:
+        self.folder, self.set = run, pdf
+
+    def __repr__(self) -> str:
+        return f"PDF({self.set.name}, from the networks in {str(self.folder)!r})"
+
+    def __fspath__(self) -> str:
+        raise InputError(
+            f"{self.set.name} has no folder. To write one: pdffit merge {self.folder} nuclei=[...]"
+        )
+
+
+def nucleus_set(run: Path, config: FitConfig, replicas: pd.DataFrame, nucleus: Nucleus) -> PDF:
     product = nucleus_product(nucleus)
     if (written := run / "lhapdf" / (config.name + product.suffix)).is_dir():
         return PDF(written)
-    distribution, trained = distribution_of(config), read_arrays(run / "replicas.npz")
-    members = pd.read_csv(run / "replicas.csv").member.notna().to_numpy()
+    distribution = distribution_of(config)
+    trained = read_arrays(run / "replicas.npz", "numbers", "weights")
+    if trained["numbers"].tolist() != replicas.replica.tolist():
+        raise InputError(f"{run / 'replicas.npz'} holds other replicas than replicas.csv.")
+    members = replicas.member.notna().to_numpy()
     numbers = trained["numbers"][members].tolist()
     model = distribution.parametrisation(config.model, config.seed, numbers, [nucleus.a])
     model.weights.data = torch.tensor(trained["weights"][members])
     exporter = Exporter(distribution.kind, config.theory)
     xf = product.partons @ distribution.to_partons @ model.at(exporter.grid.x, nucleus.a)
-    subgrids, pdf = exporter.subgrids(with_mean(xf)), PDF(run)
-    pdf.set = PdfSet(written.name, product.info, subgrids, ErrorModel(), [{}] * (len(xf) + 1))
-    return pdf
+    subgrids, headers = exporter.subgrids(with_mean(xf)), [dict[str, Any]()] * (len(xf) + 1)
+    return _Unwritten(run, PdfSet(written.name, product.info, subgrids, ErrorModel(), headers))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,11 @@ import numpy as np
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
+from pdffit.config import FitConfig
 from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays, read_yaml
 from pdffit.paths import user_path
+from pdffit.results.folder import read_config
 from pdffit.results.resumable import changed_inputs, differences, read_inputs
 from pdffit.training.outcome import Outcome
 
@@ -39,7 +41,7 @@ class Parts:
         if not folders:
             raise InputError("Name the runs to merge: pdffit merge RUN [RUN ...] output=DIR.")
         outcomes = [_outcome(folder) for folder in folders]
-        configs = [read_yaml(folder / "config.yaml") for folder in folders]
+        configs = [asdict(read_config(folder, FitConfig, resume=False)) for folder in folders]
         owners: dict[int, Path] = {}
         for folder, config, outcome in zip(folders, configs, outcomes, strict=True):
             if changed := differences(
@@ -99,7 +101,5 @@ def _jobs(path: Path) -> list[Path]:
 def _outcome(folder: Path) -> Outcome:
     if not (folder / "replicas.npz").is_file():
         raise InputError(f"{folder} is not a fit whose training has ended: it has no replicas.npz.")
-    try:
-        return Outcome.of(read_arrays(folder / "replicas.npz"))
-    except KeyError:
-        raise InputError(f"{folder / 'replicas.npz'} is damaged.") from None
+    read_inputs(folder)  # which says whether we know its format
+    return Outcome.of(read_arrays(folder / "replicas.npz", *(f.name for f in fields(Outcome))))

@@ -1,6 +1,5 @@
 """The distributions of any LHAPDF set."""
 
-import json
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,6 +12,7 @@ from numpy.typing import ArrayLike
 from pdffit.errors import InputError
 from pdffit.formats.lhapdf import PdfSet, read_set
 from pdffit.formats.sets import locate_set
+from pdffit.formats.stored import read_summary
 from pdffit.paths import user_path
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import Array, log_gauss
@@ -48,8 +48,7 @@ class PDF:
     @cached_property
     def summary(self) -> dict[str, Any]:
         """What the command that made the set reported; empty for a set from elsewhere."""
-        path = self.folder / "summary.json"
-        return json.loads(path.read_bytes()) if path.is_file() else {}
+        return read_summary(self.folder) if (self.folder / "summary.json").is_file() else {}
 
     @cached_property
     def kind(self) -> str:

@@ -12,7 +12,8 @@ from filelock import FileLock, Timeout
 
 from pdffit.config import TrainedConfig
 from pdffit.errors import FitError, InputError
-from pdffit.formats.files import SCRATCH, check_new, discard, read_yaml, write_text
+from pdffit.formats.files import FORMAT_VERSION, SCRATCH, check_new, discard, read_yaml, write_text
+from pdffit.formats.stored import check_version
 from pdffit.paths import user_path
 from pdffit.results.folder import claim, make_folder, saved_settings
 from pdffit.schema import flatten
@@ -65,6 +66,10 @@ def check_output(config: TrainedConfig, free: tuple[str, ...] = ()) -> None:
     saved = user_path(config.output or "") / "config.yaml"
     if not (config.resume and saved.is_file()):
         check_new(config.output)
+    elif not (saved.parent / "inputs.json").exists() and (
+        others := [p.name for p in saved.parent.iterdir() if p != saved and SCRATCH not in p.name]
+    ):
+        raise InputError(f"Cannot resume {config.output}: it holds {min(others)}, and is no run.")
     elif changed := differences(read_yaml(saved), saved_settings(config), free):
         raise InputError(f"Cannot resume {config.output} with other settings: {changed}.")
 
@@ -89,7 +94,7 @@ def enter(
     if not (folder / "config.yaml").exists():
         claim(folder, config)
     if not (path := folder / "inputs.json").exists():
-        write_text(path, json.dumps(inputs))
+        write_text(path, json.dumps({"format_version": FORMAT_VERSION, **inputs}))
     begun = read_inputs(folder)
     if changed := changed_inputs(begun, inputs) or changed_inputs(inputs, begun):
         raise InputError(f"Cannot resume {folder}: its {changed} are not those that it began with.")
@@ -103,9 +108,11 @@ def withdraw(folder: Path) -> None:
 
 def read_inputs(folder: Path) -> dict[str, float]:
     try:
-        return {key: float(value) for key, value in read_yaml(folder / "inputs.json").items()}
+        inputs = {key: float(value) for key, value in read_yaml(folder / "inputs.json").items()}
     except (TypeError, ValueError):
         raise InputError(f"{folder / 'inputs.json'} is missing or damaged.") from None
+    check_version(folder, inputs.pop("format_version", 1))
+    return inputs
 
 
 @contextmanager

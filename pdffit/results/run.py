@@ -1,41 +1,38 @@
 """Finished runs, as Python objects."""
 
-import json
+from dataclasses import asdict
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from pdffit.config import Config, FitConfig, PredictConfig
 from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays, read_yaml
-from pdffit.formats.sheet import read_written
+from pdffit.formats.stored import EACH, read_summary, read_table
 from pdffit.paths import user_path
 from pdffit.qcd.grid import Array
 from pdffit.qcd.nuclei import Nucleus
+from pdffit.results.folder import read_config
 from pdffit.results.pdf import PDF, Flavour
-from pdffit.results.summary import FORMAT_VERSION
 from pdffit.results.verdict import Verdict, judge
-from pdffit.theory.inputs import BOUND_PROTONS, InputSet
+from pdffit.theory.inputs import InputSet, read_bound_protons
+
+QUALITY = {"points": int, "chi2": float}
 
 
 class Result:
     """A finished folder."""
 
+    layout: ClassVar[dict[str, Any]] = {}
+    """What its summary must hold."""
+
     def __init__(self, folder: str | Path) -> None:
         self.folder = user_path(folder).absolute()
-        path = self.folder / "summary.json"
-        try:
-            self.summary: dict[str, Any] = json.loads(path.read_bytes())
-            newer = self.summary["format_version"] > FORMAT_VERSION
-        except OSError:
-            raise InputError(f"{folder} is not a finished run: it has no summary.json.") from None
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{path} is damaged, or is not pdffit's.") from None
-        if newer:
-            raise InputError(f"{folder} was written by a newer pdffit. Upgrade to open it.")
+        self.summary = read_summary(self.folder, self.layout)
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -47,6 +44,22 @@ class Result:
 
 class Run(Result):
     """A folder that compares predictions with data."""
+
+    layout: ClassVar[dict[str, Any]] = QUALITY | {
+        "mhou": str,
+        "datasets": {EACH: QUALITY},
+        "processes": {EACH: QUALITY | {"order": str, "accuracy": str}},
+    }
+
+    @cached_property
+    def settings(self) -> Config:
+        """The config, checked."""
+        return read_config(self.folder, PredictConfig)
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        """With the defaults of any keys that came after the run."""
+        return {k: v for k, v in asdict(self.settings).items() if k not in ("output", "resume")}
 
     def __repr__(self) -> str:
         quality = f"χ²/N = {self.summary['chi2']:.3f} on {self.summary['points']} points"
@@ -66,11 +79,22 @@ class Run(Result):
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        return read_written(self.folder / "predictions.csv", text_columns=("dataset", "process"))
+        return read_table(
+            self.folder / "predictions.csv",
+            self.summary["points"],
+            "dataset process",
+            "point data error theory theory_error mhou_error",
+        )
 
 
 class Fit(Run, PDF):
     """A run with replicas. Its distributions are read from the LHAPDF set that it publishes."""
+
+    layout = Run.layout | {"replicas": int, "replicas_trained": int, "compression_error": float}
+
+    @cached_property
+    def settings(self) -> FitConfig:
+        return read_config(self.folder, FitConfig, resume=False)
 
     def _repr_html_(self) -> str:
         checks = "".join(
@@ -84,12 +108,20 @@ class Fit(Run, PDF):
     @cached_property
     def replicas(self) -> pd.DataFrame:
         """Every replica trained: its number, member, verdict, χ² and epochs."""
-        return pd.read_csv(self.folder / "replicas.csv", dtype={"member": "Int64"})
+        path, count = self.folder / "replicas.csv", self.summary["replicas_trained"]
+        table = read_table(path, count, "verdict", "replica member chi2 best_epoch epochs")
+        if sorted(table.member.dropna()) != list(range(1, self.summary["replicas"] + 1)):
+            raise InputError(f"{path} does not list the members that summary.json counts.")
+        return table.astype({"member": "Int64"})
 
     @cached_property
     def curves(self) -> pd.DataFrame:
         """Training and validation χ² per point, by replica and epoch."""
-        return pd.read_csv(self.folder / "training.csv")
+        return read_table(
+            self.folder / "training.csv",
+            None,
+            numbers="replica epoch chi2_training chi2_validation",
+        )
 
     @cached_property
     def diagnostics(self) -> dict[str, Array]:
@@ -99,9 +131,7 @@ class Fit(Run, PDF):
     @cached_property
     def bound_protons(self) -> InputSet | None:
         """Of a fit with nuclei: x f at the starting scale, for a range of mass numbers."""
-        if not (path := self.folder / BOUND_PROTONS).is_file():
-            return None
-        return InputSet.from_arrays(self.config["name"], "unpolarised", read_arrays(path))
+        return read_bound_protons(self.folder)
 
     def nucleus(self, name: str) -> PDF:
         """The average nucleon of any nucleus, such as "Fe56" or "A100Z44", fitted or not."""
@@ -110,7 +140,7 @@ class Fit(Run, PDF):
         from pdffit.results.nuclei import nucleus_set
 
         if (nucleus := Nucleus.parse(name)) not in self._nuclei:
-            self._nuclei[nucleus] = nucleus_set(self.folder, nucleus)
+            self._nuclei[nucleus] = nucleus_set(self.folder, self.settings, self.replicas, nucleus)
         return self._nuclei[nucleus]
 
     def xf(self, flavour: Flavour, x: ArrayLike, q: float, nucleus: str | None = None) -> Array:
@@ -130,6 +160,8 @@ class Fit(Run, PDF):
 class Search(Result):
     """A hyperparameter scan."""
 
+    layout: ClassVar[dict[str, Any]] = {"trials": int, "best": {"trial": int}}
+
     def __repr__(self) -> str:
         best = self.summary["best"]
         return (
@@ -140,7 +172,7 @@ class Search(Result):
     @cached_property
     def trials(self) -> pd.DataFrame:
         """Each trial's fate, figures of merit and hyperparameters."""
-        return pd.read_csv(self.folder / "trials.csv", index_col="trial")
+        return read_table(self.folder / "trials.csv", None, "fate", "trial").set_index("trial")
 
     @property
     def best(self) -> Path:
@@ -160,7 +192,7 @@ class Closure(Result):
     @cached_property
     def fits(self) -> pd.DataFrame:
         """Each fit's replicas, χ², bias, variance and coverage."""
-        return pd.read_csv(self.folder / "fits.csv", index_col="fit")
+        return read_table(self.folder / "fits.csv", None, numbers="fit").set_index("fit")
 
 
 def load(source: str | Path) -> Result | PDF:
@@ -168,5 +200,5 @@ def load(source: str | Path) -> Result | PDF:
     if not (user_path(source) / "config.yaml").is_file():
         return PDF(source)
     summary = Result(source).summary
-    kinds = {"trials": Search, "coverage": Closure, "replicas": Fit}
+    kinds = {"trials": Search, "coverage": Closure, "replicas": Fit, "replicas_trained": Fit}
     return next((kind for key, kind in kinds.items() if key in summary), Run)(source)

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pdffit.formats.files import FORMAT_VERSION
 from pdffit.measurements.covariance import chi2
 from pdffit.processes import own_process
 from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
 from pdffit.theory.theory import Theory
-
-FORMAT_VERSION = 1
 
 
 def compare(theory: Theory, central: Array, spread: Array) -> tuple[pd.DataFrame, dict[str, Any]]:

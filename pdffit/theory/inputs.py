@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ from pdffit.config import TheoryConfig
 from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays
 from pdffit.formats.lhapdf import PdfSet, read_set
-from pdffit.formats.sets import locate_set
+from pdffit.formats.sets import locate_set, locate_sets
 from pdffit.paths import user_path
-from pdffit.qcd.flavours import CONJUGATE
+from pdffit.qcd.flavours import CONJUGATE, PIDS
 from pdffit.qcd.grid import GRID, Array, lagrange
 from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.uncertainty import ErrorModel
@@ -91,13 +92,33 @@ def kind_of_set(pdf: PdfSet) -> str:
 
 
 def read_input(key: str, name: str, kind: str, theory: TheoryConfig) -> InputSet:
-    """The reference set that a config key names, checked to be of the right kind."""
+    """The reference set that a config key names, checked to be of the right kind.
+
+    A shipped set wins over a folder of its name, so that an experiment is the same everywhere.
+    """
     if name in SHIPPED:
+        if Path(name).is_dir():
+            log.warning("%s=%s is the shipped set. For the folder, write ./%s.", key, name, name)
         table = load_table(f"reference_{name}")
         return _of_kind(key, InputSet.from_arrays(name, SHIPPED[name], table), kind)
-    if kind == "nuclear" and (path := user_path(name) / BOUND_PROTONS).is_file():
-        return InputSet.from_arrays(locate_set(name).name, "unpolarised", read_arrays(path))
+    if kind == "nuclear" and (bound := read_bound_protons(user_path(name))):
+        return bound
     return _taken_over(key, _read(key, name), kind, theory)
+
+
+def read_bound_protons(run: Path) -> InputSet | None:
+    """Those of a run whose sets are of nuclei. Without them, it would pass for a free proton's."""
+    path = run / BOUND_PROTONS
+    if not (run / "summary.json").is_file():
+        return None
+    first, *others = (folder.name for folder in locate_sets(str(run.absolute())))
+    if not (path.exists() or (others and first.endswith("_A1_Z1"))):
+        return None
+    table = read_arrays(path, "q", "xf", "nuclei", "error_type", "confidence")
+    xf, nuclei = table["xf"], table["nuclei"]
+    if xf.shape[1:] != (nuclei.size, len(PIDS), GRID.size) or not np.isfinite(xf).all():
+        raise InputError(f"{path} is damaged, or was written by another version of pdffit.")
+    return InputSet.from_arrays(first, "unpolarised", table)
 
 
 class References(dict[str, InputSet]):
@@ -118,8 +139,10 @@ class References(dict[str, InputSet]):
 
 def read_compared(name: str, kind: str, theory: TheoryConfig) -> InputSet:
     """The set that `pdf=` names, with a warning if it was fitted with another theory."""
-    if name in OUR_SETS or (kind == "nuclear" and (user_path(name) / BOUND_PROTONS).is_file()):
+    if name in OUR_SETS and not Path(name).is_dir():
         return read_input("pdf", name, kind, theory)
+    if kind == "nuclear" and (bound := read_bound_protons(user_path(name))):
+        return bound
     pdf = _read("pdf", name)
     found = _taken_over("pdf", pdf, kind, theory)
     ours = {

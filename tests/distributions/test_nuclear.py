@@ -123,3 +123,17 @@ def test_a_ratio_of_proton_lead_to_proton_proton_collisions(tmp_path, generated)
 def test_bad_settings(experiment, settings, message):
     with pytest.raises(InputError, match=message):
         Setup.build(load_config(experiment, settings))
+
+
+def test_structure_functions_have_a_fits_nuclear_effects(fit):
+    point = fit.predictions.query("dataset == 'ratio' and target == 'Pb208'").iloc[0]
+    lead, deuteron = (
+        pdffit.structure_function("F2", fit, point.x, point.Q2, target, damping=2)[1:]
+        for target in ("Pb208", "d")
+    )
+    assert np.mean(lead / deuteron) == pytest.approx(point.theory, rel=1e-3)
+
+
+def test_a_nucleus_without_a_folder_does_not_pass_for_its_run(fit):
+    with pytest.raises(InputError, match="n_A84_Z36 has no folder"):
+        pdffit.report(fit.nucleus("Kr84"))

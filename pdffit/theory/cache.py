@@ -20,14 +20,21 @@ def cached(
     key = _digest([_code_and_tables(), *inputs])
     path = paths.cache() / "tables" / f"{key}.npz"
     try:
-        return read_arrays(path)  # the archive's checksums catch damage
+        arrays = read_arrays(path, key)  # the archive's checksums catch damage
+        del arrays[key]
+        return arrays
     except InputError:
         arrays = compute()
     try:
-        write_arrays(path, arrays)
+        write_arrays(path, {**arrays, key: True})  # the last entry shows that none is lost
     except OSError as error:
-        log.warning("Cannot write to the cache %s: %s.", paths.cache(), error.strerror)
+        _warn_once(f"Cannot write to the cache {paths.cache()}: {error.strerror}.")
     return arrays
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning(message)
 
 
 @cache

@@ -1,5 +1,6 @@
 import hashlib
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -112,4 +113,14 @@ def test_one_message_says_where_a_missing_file_goes(served, tmp_path, monkeypatc
         downloads.download("owner/repo", "a.yaml")
     served.write_text("cut")
     with pytest.raises(InputError, match="is damaged"):
+        downloads.download("owner/repo", "a.yaml")
+
+
+def test_jobs_share_one_download(served, tmp_path, monkeypatch):
+    with ThreadPoolExecutor(4) as pool:
+        (path,) = set(pool.map(downloads.download, ["owner/repo"] * 4, ["a.yaml"] * 4))
+    assert path.read_text() == "whole" and list(path.parent.iterdir()) == [path]
+    assert path.stat().st_mode == served.stat().st_mode  # as open to a group as any new file
+    monkeypatch.setenv("PDFFIT_CACHE", str(served))
+    with pytest.raises(InputError, match="PDFFIT_CACHE names another folder"):
         downloads.download("owner/repo", "a.yaml")

@@ -1,0 +1,93 @@
+"""A cache that is damaged, shared between jobs, or cannot be written."""
+
+import gzip
+import io
+import os
+import sys
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from pdffit.errors import InputError
+from pdffit.formats.lhapdf import read_set
+from pdffit.formats.sets import locate_set
+from pdffit.processes.dis import Dis
+from pdffit.theory.cache import cached
+
+ARRAYS = {"a": np.arange(999.0), "b": np.ones((2, 1))}
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("PDFFIT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("PDFFIT_MIRROR", str(tmp_path))
+
+
+def together(job, count=4):
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(lambda _: job(), range(count)))
+
+
+def test_no_flipped_bit_changes_a_table(tmp_path):
+    cached(["key"], lambda: ARRAYS)
+    (path,) = tmp_path.glob("cache/tables/*")
+    whole = path.read_bytes()
+    values = range(start := whole.index(ARRAYS["a"].tobytes()) + 8, start + 7980)
+    for at in [at for at in range(len(whole)) if at not in values][::3]:
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
+        np.testing.assert_equal(cached(["key"], lambda: ARRAYS), ARRAYS)
+    path.write_bytes(whole.replace(b"(999,)", b"(199,)"))  # np.load would not reach the checksum
+    np.testing.assert_equal(cached(["key"], lambda: ARRAYS), ARRAYS)
+
+
+def test_jobs_that_compute_the_same_table_at_once(tmp_path, caplog):
+    all_missed = Barrier(4)
+
+    def compute():
+        all_missed.wait(60)
+        return ARRAYS
+
+    np.testing.assert_equal(together(lambda: cached(["key"], compute)), [ARRAYS] * 4)
+    np.testing.assert_equal(cached(["key"], dict), ARRAYS)
+    assert len(list(tmp_path.glob("cache/tables/*"))) == 1 and not caplog.text
+
+
+@pytest.fixture
+def archive(toy_set, tmp_path):
+    with tarfile.open(fileobj=(plain := io.BytesIO()), mode="w") as tar:
+        tar.add(toy_set(name="far", x=np.array([1e-3, 0.1, 1])), "far")
+    (path := tmp_path / "lhapdf/far.tar.gz").parent.mkdir()
+    path.write_bytes(gzip.compress(plain.getvalue() + bytes(50_000), compresslevel=0))
+    return path
+
+
+def test_jobs_that_fetch_the_same_set_at_once(archive, tmp_path):
+    assert together(lambda: read_set(locate_set("far")).replica_count) == [2] * 4
+    assert [path.name for path in (tmp_path / "cache/lhapdf").iterdir()] == ["far"]
+
+
+def test_an_archive_with_one_wrong_digit_is_not_cached(archive, tmp_path):
+    archive.write_bytes(archive.read_bytes().replace(b"e-01", b"e-02", 1))
+    with pytest.raises(InputError, match=r"Cannot unpack the set far .*CRC"):
+        locate_set("far")
+    assert not list((tmp_path / "cache/lhapdf").iterdir())
+
+
+def test_a_set_needs_a_cache_that_can_be_written(archive, monkeypatch):
+    monkeypatch.setenv("PDFFIT_CACHE", os.devnull)
+    with pytest.raises(InputError, match="PDFFIT_CACHE can move"):
+        locate_set("far")
+
+
+def test_a_users_process_is_known_by_its_code(tmp_path, monkeypatch):
+    (file := tmp_path / "mine.py").write_text("first")
+    monkeypatch.setitem(sys.modules, "mine", SimpleNamespace(__file__=str(file)))
+    mine, in_notebook = (type("Mine", (Dis,), {"__module__": m})() for m in ("mine", "nowhere"))
+    first = mine.content()
+    assert mine.content() == first and in_notebook.content() != in_notebook.content()
+    file.write_text("second")
+    assert mine.content() != first

@@ -10,13 +10,13 @@ from pdffit.config import ClosureConfig
 from pdffit.display import say
 from pdffit.distributions import kind_of
 from pdffit.errors import FitError
-from pdffit.formats.files import write_arrays, write_text
+from pdffit.formats.files import FORMAT_VERSION, write_arrays, write_text
+from pdffit.pages.citations import with_citations
 from pdffit.pages.closure import closure_page
 from pdffit.results.folder import write_summary
 from pdffit.results.loggers import check_logger
 from pdffit.results.resumable import check_output, is_finished
 from pdffit.results.run import Closure
-from pdffit.results.summary import FORMAT_VERSION
 from pdffit.studies.closure import Truth, with_fake_data
 from pdffit.studies.comparison import Comparison
 from pdffit.studies.faithfulness import conclusion
@@ -96,7 +96,7 @@ def _deliver(
     write_arrays(folder / "closure.npz", found.arrays)
     write_text(folder / "fits.csv", fits.set_axis([k + 1 for k in kept]).to_csv(index_label="fit"))
     page = closure_page(setup.problem.config, summary, fits, found.arrays, setup.theory.kind)
-    page.write(folder / "report.html")
+    with_citations(page, setup.problem.config, setup.theory).write(folder / "report.html")
     write_summary(folder, summary)
     say(f"chi2/N of the mean prediction to the fake data: {summary['chi2']:.4f}.")
     for space, its in {"data space": figures, "x": figures["x"]}.items():

@@ -11,7 +11,8 @@ from optuna import Study
 from pdffit.config import HyperoptConfig
 from pdffit.display import say
 from pdffit.errors import FitError, InputError
-from pdffit.formats.files import discard, write_text
+from pdffit.formats.files import FORMAT_VERSION, discard, write_text
+from pdffit.pages.citations import with_citations
 from pdffit.pages.search import search_page
 from pdffit.results.folder import claim, make_folder, saved_settings, write_settings, write_summary
 from pdffit.results.loggers import check_logger, logger
@@ -26,7 +27,6 @@ from pdffit.results.resumable import (
     writing_to,
 )
 from pdffit.results.run import Search
-from pdffit.results.summary import FORMAT_VERSION
 from pdffit.studies.sharing import SharedStudy
 from pdffit.studies.space import Parameters, parameters_of, with_parameters
 from pdffit.studies.storage import open_study
@@ -135,7 +135,8 @@ def _deliver(folder: Path, shared: SharedStudy, kfold: KFold) -> Search:
             for case in kfold.setup.problem.cases
         ],
     }
-    search_page(config.name, summary, trials).write(folder / "report.html")
+    page = search_page(config.name, summary, trials)
+    with_citations(page, config, kfold.setup.theory).write(folder / "report.html")
     claim(folder, config)
     discard(folder / CHECKPOINTS)
     write_summary(folder, summary)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 
-from pdffit.pages import distributions, measurements, method, nuclei
+from pdffit.pages import citations, distributions, measurements, method, nuclei
 from pdffit.pages.page import Page, Section
 from pdffit.results.pdf import PDF
 from pdffit.results.run import Fit, Run
@@ -30,6 +30,7 @@ def _sections(sources: Mapping[str, Run | PDF], q: float) -> Iterator[Section]:
         yield from measurements.sections(runs)
     for name in list(fits)[:1]:
         yield from method.sections(fits[name], suffixes[name])
+    yield citations.section(sources.values())
 
 
 def _labels(sources: Sequence[Run | PDF]) -> list[str]:

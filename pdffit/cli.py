@@ -53,6 +53,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         print(HELP, end="")
         return
     command, *rest = arguments
+    if command == "--version":
+        print("pdffit", import_module("importlib.metadata").version("pdffit"))
+        return
     try:
         if command in CONFIGURED:
             import_module("pdffit.launch").launch(command, rest)

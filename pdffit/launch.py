@@ -2,9 +2,11 @@
 
 import os
 import sys
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 from itertools import product
+from unittest.mock import patch
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -49,7 +51,8 @@ def launch(command: str, arguments: Sequence[str]) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, to be put in one line
     # Hydra takes its flags only before or after all settings.
     sys.argv = [f"pdffit {command}", *(a for a in prepared if a not in settings), *settings]
-    with readable_errors(command):
+    # Python 3.14's argparse refuses the lazy help text of one of Hydra 1.3's flags.
+    with readable_errors(command), patch.object(ArgumentParser, "_check_help", create=True):
         job()
 
 

@@ -7,6 +7,7 @@ import sys
 import time
 import zipfile
 from dataclasses import asdict
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -119,6 +120,7 @@ def test_python_values_arrive_as_they_are():
 
 def test_other_refusals(toy_set, small_fit):
     assert "Did you mean 'predict'?" in refusal("predcit")
+    assert "+experiment=pion_nlo" in refusal("report", "pdffit_pion_nlo")
     assert "'pdf' needs a value" in refusal("predict")
     before = (small_fit.folder / "summary.json").read_bytes()
     assert "never overwritten" in refusal("fit", f"output={small_fit.folder}")
@@ -260,6 +262,10 @@ def test_the_wheel_works_from_an_empty_folder(tmp_path):
         check=True,
     )
     zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))).extractall(tmp_path / "site")
+    for folder, inside in {"pdffit": "", "configs": "configs", "data": "data"}.items():
+        for path in (ROOT / folder).rglob("[!.]*.*"):
+            installed = tmp_path / "site/pdffit" / inside / path.relative_to(ROOT / folder)
+            assert installed.is_file() or "__pycache__" in path.parts
     code = (
         "import pdffit.paths as p, pdffit.cli as c, pdffit.shipped as t; "
         "assert 'site' in p.CONFIGS.parts; t.load_table('kernels_helicity'); c.main(['list'])"
@@ -269,6 +275,19 @@ def test_the_wheel_works_from_an_empty_folder(tmp_path):
         env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
         check=True,
     )
+
+
+def test_the_dependencies_agree_on_a_current_optuna():
+    """hydra-optuna-sweeper would hold Optuna below 3."""
+    done = subprocess.run([sys.executable, "-m", "pip", "check"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert int(version("optuna").partition(".")[0]) >= 5
+
+
+def test_the_citation_file_names_this_version(capsys):
+    main(["--version"])
+    cited = yaml.safe_load((ROOT / "CITATION.cff").read_text())
+    assert capsys.readouterr().out.split() == [cited["title"], cited["version"]]
 
 
 def test_the_main_job():

@@ -39,6 +39,12 @@ theory:
     arXiv:2401.10127: heavy quarks and target masses in polarised DIS
   target mass:
     arXiv:0709.1775: target-mass corrections
+  w nlo:
+    arXiv:hep-ph/9512328: the subtraction behind the NLO grids
+  jet nlo: &jets
+    arXiv:hep-ph/9512328: the subtraction behind the NLO grids
+    arXiv:hep-ph/9305239: the one-loop helicity amplitudes of four partons
+  dijet nlo: *jets
   sia nnlo:
     arXiv:hep-ph/0604160: the NNLO coefficient functions of e⁺e⁻ → h X
   sidis nlo: &sidis

@@ -1,11 +1,8 @@
 """What a process is, and what it hands to the theory layer."""
 
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
-from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -103,16 +100,8 @@ class Process(ABC):
         return np.zeros(0), np.zeros(0)
 
     def content(self) -> list[str | bytes]:
-        """What the terms depend on, beyond the kinematics, the settings and our own code.
-
-        For a user's process, that is its attributes and the file that defines it. One from a
-        notebook has no file, and is computed anew each time.
-        """
-        modules = {cls.__module__ for cls in type(self).__mro__} - {"abc", "builtins"}
-        theirs = [sys.modules.get(m) for m in sorted(modules) if not m.startswith("pdffit.")]
-        files = [Path(getattr(module, "__file__", "")) for module in theirs]
-        code = [file.read_bytes() if file.is_file() else uuid4().bytes for file in files]
-        return [type(self).__qualname__, *code, *([repr(vars(self))] if code else [])]
+        """What the terms depend on, beyond the kinematics, the settings and our own code."""
+        return [type(self).__qualname__]
 
 
 def active_flavours(q2: Array, theory: TheoryConfig) -> Array:

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 
 from pdffit import paths
@@ -19,12 +20,11 @@ def cached(
     """What `compute` gives for these inputs. A damaged or read-only cache only costs time."""
     key = _digest([_code_and_tables(), *inputs])
     path = paths.cache() / "tables" / f"{key}.npz"
-    try:
+    with suppress(InputError):
         arrays = read_arrays(path, key)  # the archive's checksums catch damage
         del arrays[key]
         return arrays
-    except InputError:
-        arrays = compute()
+    arrays = compute()
     try:
         write_arrays(path, {**arrays, key: True})  # the last entry shows that none is lost
     except OSError as error:

@@ -3,20 +3,23 @@
 import gzip
 import io
 import os
-import sys
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Barrier
-from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from pdffit.compose import load_config
 from pdffit.errors import InputError
 from pdffit.formats.lhapdf import read_set
 from pdffit.formats.sets import locate_set
-from pdffit.processes.dis import Dis
+from pdffit.processes.base import Ratio
+from pdffit.processes.moment import Moment
 from pdffit.theory.cache import cached
+from pdffit.theory.theory import Part
 
 ARRAYS = {"a": np.arange(999.0), "b": np.ones((2, 1))}
 
@@ -83,11 +86,14 @@ def test_a_set_needs_a_cache_that_can_be_written(archive, monkeypatch):
         locate_set("far")
 
 
-def test_a_users_process_is_known_by_its_code(tmp_path, monkeypatch):
-    (file := tmp_path / "mine.py").write_text("first")
-    monkeypatch.setitem(sys.modules, "mine", SimpleNamespace(__file__=str(file)))
-    mine, in_notebook = (type("Mine", (Dis,), {"__module__": m})() for m in ("mine", "nowhere"))
-    first = mine.content()
-    assert mine.content() == first and in_notebook.content() != in_notebook.content()
-    file.write_text("second")
-    assert mine.content() != first
+def test_a_users_process_is_known_by_its_terms():
+    def content(factor):
+        class Mine(Moment):
+            def terms(self, points, theory):
+                (term,) = super().terms(points, theory).numerator
+                return Ratio([replace(term, weights=factor * term.weights)], [])
+
+        points = pd.DataFrame([{"flavour": "g", "n": 1, "x_min": 0.1, "x_max": 1, "Q2": 10}])
+        return Part(Mine(), np.arange(1), points, load_config().theory).content
+
+    assert content(1) == content(1) != content(2)

@@ -3,12 +3,13 @@
     python scripts/benchmark.py [--n3fit PYTHON] [CASE ...]
 
 PYTHON is an interpreter that has nnpdf 4.1.5; `make benchmark` sets one up. Every case starts
-from an empty cache. Memory is the peak of the resident sizes of all processes, added up.
+from an empty cache, but for the warm ones. Memory is the peak of the resident sizes of all processes, added up.
 """
 
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -25,50 +26,81 @@ import numpy as np, pdffit
 x, q2 = np.exp(np.random.default_rng(0).uniform([-9, 0], [-0.2, 8], (1000, 2))).T
 pdffit.structure_function("g1", "{runs}/main", x, q2)
 """
-# g1 at 141 GeV, for 0.01 < y < 0.95, with the statistical error of 1e-4 in the asymmetry.
+# g1 at 141 GeV, for 0.01 < y < 0.95. Together the points have the statistics of 500 with an error
+# of 1e-4 in the asymmetry.
 EIC_POINTS = """
-import numpy as np, pandas as pd, pdffit
-rng = np.random.default_rng(0)
-x = 10 ** rng.uniform(-4, -1, 500)
+import sys, numpy as np, pandas as pd, pdffit
+rng, n = np.random.default_rng(0), int(sys.argv[1])
+x = 10 ** rng.uniform(-4, -1, n)
 q2 = np.exp(rng.uniform(np.log(np.maximum(1.1, 0.01 * x * 141**2)), np.log(0.95 * x * 141**2)))
-plan = pd.DataFrame(dict(observable="g1", target="p", x=x, Q2=q2, stat=2e-4 * x**-0.8))
-plan.assign(sys="2%", norm="2%").to_csv("{runs}/plan.csv", index=False)
-pdffit.pseudodata(pdf="{runs}/main", template="{runs}/plan.csv", output="{runs}/eic.csv")
+stat = 2e-4 * x**-0.8 * max(n / 500, 1) ** 0.5
+plan = pd.DataFrame(dict(observable="g1", target="p", x=x, Q2=q2, stat=stat))
+plan.assign(sys="2%", norm="2%").to_csv("{output}.plan.csv", index=False)
+pdffit.pseudodata(pdf="{runs}/main", template="{output}.plan.csv", output="{output}.csv")
 """
 XF = """
 import sys, time, numpy as np, pdffit
-fit = pdffit.load("{runs}/main")
+fit = pdffit.load(sys.argv[1])
 for call in ("first", "later"):
     start = time.perf_counter()
-    fit.xf("g", np.geomspace(1e-5, 1, 10_000), 10.0)
+    fit.xf("g", np.geomspace(0.01, 1, 10_000), 10.0)
     print("fit.xf", call, round(time.perf_counter() - start, 2), "s", file=sys.stderr)
 """
-PYTHON, MAIN = [sys.executable, "-c"], ["+experiment=nnlo_mhou", "output={output}"]
+PYTHON, OUT = [sys.executable, "-c"], "output={output}"
+MAIN = [*PDFFIT, "fit", "+experiment=nnlo_mhou", OUT]
+
+
+def on_a_fit(run: str, experiment: str) -> dict[str, list]:
+    """The fit, and the commands that take it."""
+    chosen, source = f"+experiment={experiment}", f"{{runs}}/{run}"
+    return {
+        run: [*PDFFIT, "fit", chosen, OUT],
+        f"{run}-predict": [*PDFFIT, "predict", chosen, f"pdf={source}", OUT],
+        f"{run}-predict-warm": [*PDFFIT, "predict", chosen, f"pdf={source}", OUT],
+        f"{run}-report": [*PDFFIT, "report", source, OUT],
+        f"{run}-hessian": [*PDFFIT, "hessian", source, OUT],
+        f"{run}-xf": [*PYTHON, XF, source],
+    }
+
+
 # A case writes to {output}, which is {runs}/ITS_NAME. Those that it reads from run before it.
 CASES = {
-    "main": [*PDFFIT, "fit", *MAIN],
-    "quick": [*PDFFIT, "fit", "+experiment=quick", "output={output}"],
+    **on_a_fit("main", "nnlo_mhou"),
+    "main-warm": MAIN,
     "python": [*PYTHON, "import pdffit; pdffit.fit('nnlo_mhou', output='{output}')"],
-    "predict": [*PDFFIT, "predict", *MAIN, "pdf={runs}/main"],
-    "report": [*PDFFIT, "report", "{runs}/main", "output={output}"],
-    "hessian": [*PDFFIT, "hessian", "{runs}/main", "output={output}"],
-    "xf": [*PYTHON, XF],
-    "1000-points": [*PYTHON, NEW_POINTS],
-    "pseudodata": [*PYTHON, EIC_POINTS],
-    "eic": [*PDFFIT, "fit", *MAIN, "extra_data=[{runs}/eic.csv]"],
-    "1000-replicas": [*PDFFIT, "fit", *MAIN, "replicas=1000"],
-    "compress": [*PDFFIT, "compress", "{runs}/1000-replicas", "output={output}"],
-    "trial": [*PDFFIT, "hyperopt", *MAIN, "trials=1", "replicas=27"],
-    "closure": [*PDFFIT, "closure", *MAIN, "pdf={runs}/main", "replicas=20"],
+    "quick": [*PDFFIT, "fit", "+experiment=quick", OUT],
+    **{f"{n}-replicas": [*MAIN, f"replicas={n}"] for n in (1, 10, 1000)},
+    **{f"pseudodata-{n}": [*PYTHON, EIC_POINTS, n] for n in (10, 500, 10_000)},
     **{
-        name: [*PDFFIT, "fit", f"+experiment={name}", "output={output}"]
-        for name in ("helicity_sidis", "pion_nlo", "kaon_nnlo", "proton_dis", "nuclear_dis")
+        f"{n}-points": [*MAIN, f"extra_data=[{{runs}}/pseudodata-{n}.csv]"]
+        for n in (10, 500, 10_000)
     },
-    "lm": [*PDFFIT, "fit", *MAIN, "training=lm"],
+    "wide": [*MAIN, "model.network.hidden=[100,50]"],
+    "deep": [*MAIN, "model.network.hidden=[20,20,20,20]"],
+    "lm": [*MAIN, "training=lm"],
+    "sidis": [*PDFFIT, "fit", "+experiment=helicity_sidis", OUT],
+    "g1": [*PYTHON, NEW_POINTS],
+    "compress": [*PDFFIT, "compress", "{runs}/1000-replicas", OUT],
+    "merge": [*PDFFIT, "merge", "{runs}/main", OUT],
+    "reweight": [*PDFFIT, "reweight", "{runs}/main", "data.sets=[COMPASS_A1P_PI_PLUS]", OUT],
+    "tables": [*PDFFIT, "tables", "+experiment=nnlo", OUT],
+    "trial": [*PDFFIT, "hyperopt", *MAIN[2:], "trials=1", "replicas=27"],
+    "closure": [*PDFFIT, "closure", *MAIN[2:], "pdf={runs}/main", "replicas=20"],
+    **on_a_fit("pion", "pion_nlo"),
+    "kaon": [*PDFFIT, "fit", "+experiment=kaon_nnlo", OUT],
     "lm-iteration": [sys.executable, SCRIPTS / "lm_speed.py"],
+    **on_a_fit("proton", "proton_dis"),
+    **on_a_fit("nuclear", "nuclear_dis"),
+    "list": [*PDFFIT, "list"],
     "help": [*PDFFIT, "--help"],
 }
-NEEDS = {"eic": "pseudodata", "compress": "1000-replicas"}
+
+
+def with_sources(names: list[str], runs: Path) -> set[str]:
+    """These cases, and those that they read from unless their output is there."""
+    found = {name for case in names for name in re.findall(r"{runs}/([\w-]+)", str(CASES[case]))}
+    missing = [name for name in found if not (runs / f"{name}-cache").exists()]
+    return {*names, *with_sources(missing, runs)} if missing else set(names)
 
 
 def measure(command: list[str], cache: Path) -> tuple[float, float]:
@@ -97,7 +129,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--keep", metavar="FOLDER", help="a new folder that keeps the runs")
+    parser.add_argument("--keep", metavar="FOLDER", help="keeps the runs, for later cases too")
     parser.add_argument("--n3fit", metavar="PYTHON")
     parser.add_argument(
         "cases", nargs="*", metavar="CASE", default=list(CASES), help=", ".join(CASES)
@@ -108,20 +140,20 @@ def main() -> None:
 
     with TemporaryDirectory() as temporary:
         scratch = arguments.keep or temporary
-        wanted = {*arguments.cases, *map(NEEDS.get, arguments.cases)}
-        if any("{runs}/main" in str(CASES.get(name)) for name in wanted):
-            wanted.add("main")
+        wanted = with_sources(arguments.cases, Path(scratch))
         for name in filter(wanted.__contains__, CASES):
             paths = {"output": Path(scratch, name), "runs": Path(scratch)}
             command = [str(part).format(**paths) for part in CASES[name]]
-            seconds, gigabytes = measure(command, Path(scratch, f"{name}-cache"))
-            line = f"{name:16}{seconds:7.1f} s{gigabytes:6.2f} GB"
+            seconds, gigabytes = measure(
+                command, Path(scratch, f"{name.removesuffix('-warm')}-cache")
+            )
+            line = f"{name:22}{seconds:7.1f} s{gigabytes:6.2f} GB"
             with suppress(FileNotFoundError, KeyError):
                 summary = json.loads((paths["output"] / "summary.json").read_text())
                 rate = summary["replica_epochs"] / summary["seconds"]["training"]
                 line += f"{rate:9.0f} replica-epochs/s"
                 line += (
-                    f", {rate / peer:.0f} times n3fit" if peer and MAIN[0] in CASES[name] else ""
+                    f", {rate / peer:.0f} times n3fit" if peer and MAIN[2] in CASES[name] else ""
                 )
                 line += f"; chi2/N {summary['chi2']:.3f} on {summary['device']}; " + ", ".join(
                     f"{k} {s:.1f} s" for k, s in summary["seconds"].items()

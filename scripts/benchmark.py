@@ -3,7 +3,8 @@
     python scripts/benchmark.py [--n3fit PYTHON] [CASE ...]
 
 PYTHON is an interpreter that has nnpdf 4.1.5; `make benchmark` sets one up. Every case starts
-from an empty cache, but for the warm ones. Memory is the peak of the resident sizes of all processes, added up.
+from an empty cache, but for the warm ones. Memory is the peak of the resident sizes of all
+processes, added up.
 """
 
 import argparse

@@ -29,6 +29,8 @@ def commands(page: Path) -> list[list[str]]:
     ):
         if language == "python" and page.name != "extending.md":
             found.append([sys.executable, "-c", block.replace("replicas=100", "replicas=3")])
+        if language == "text":  # the record of a long computation
+            continue
         block = block.replace("\\\n", "").replace("python train.py", f"python {ROOT}/train.py")
         block = re.sub(r"launcher=slurm( +hydra.launcher\S+)*", "launcher=submitit_local", block)
         for line in re.findall(r"(?m)^(?:pdffit|python) .*", block.replace("/shared/", "")):

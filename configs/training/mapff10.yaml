@@ -8,4 +8,4 @@ epochs: 3000
 fraction: 0.5
 unsplit: 10  # sets with at most this many points train whole
 chi2_threshold: 7.0
-compression: 1.0e-4  # this optimiser finds features that are sharper than the tables expect
+compression: 2.0e-3  # this optimiser finds features that are sharper than the tables expect

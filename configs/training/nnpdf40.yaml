@@ -7,3 +7,4 @@ fraction: 0.75
 learning_rate: 2.621e-3
 momentum: 0.9
 clipnorm: 6.073e-6
+compression: 0.01

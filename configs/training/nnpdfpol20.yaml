@@ -9,5 +9,5 @@ clipnorm: 2.95e-5
 patience: 0.1  # a replica stops after this share of the epochs without a new best
 chi2_threshold: 3.5  # a best epoch needs a validation loss per point below this
 veto_sigmas: 4.0  # how far above the mean a replica's χ² or arc lengths may lie
-compression: 0.01  # the Δχ² allowed to the low-rank tables used in training; 0 keeps every rank
+compression: 0.3  # the Δχ² allowed to the low-rank tables used in training; 0 keeps every rank
 precision: 32

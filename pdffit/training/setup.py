@@ -69,7 +69,7 @@ class Setup:
         smooth = np.reshape([combination(name) for name in distribution.smooth], (-1, len(PARTONS)))
         arcs = arc_lengths(smooth @ distribution.to_partons @ model.at(ARC_X))
         settings = problem.config.training
-        outran = error * points > max(1, 100 * settings.compression)
+        outran = error * points > max(1, 10 * settings.compression)
         verdict = verdicts(outcome, quality, arcs, points, settings.veto_sigmas, outran)
         return Ensemble(
             outcome, model, predictions, quality, error * points, verdict, problem.config.replicas

@@ -130,7 +130,7 @@ def test_summary_and_predictions(small_fit, small, stored):
         "jet": "nlo",
         "dijet": "nlo",
     }
-    assert summary["compression_error"] < 0.1
+    assert summary["compression_error"] < small.config.training.compression
     assert 0.5 < summary["chi2"] < summary["chi2_experimental"] < 1.3
     np.testing.assert_allclose(table.theory, stored["predictions"].mean(axis=0))
     covariance = small.theory.data.covariance() + small.theory.covariance

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 
 DEGREE = 4
 _EACH_PARTON = np.eye(len(PIDS))
+_FLOORS = {"0": -np.inf, "1": 0.0, "2": 1e-10}
+"""The least x f, by the value of ForcePositive."""
 _HEADER_LINE = re.compile(r"^(\w+):[ \t]*(.*?)\s*$", re.MULTILINE)
 
 
@@ -94,7 +97,19 @@ class PdfSet:
         shares = lagrange(np.log(grid.q), np.log(q), DEGREE)
         near = slice(np.flatnonzero(shares)[0], np.flatnonzero(shares)[-1] + 1)
         at_q = (shares[near] @ grid.xf[:, :, near]).transpose(0, 2, 1)
-        return flavours @ np.equal.outer(PIDS, grid.pids) @ at_q @ weights.T
+        combined = flavours @ np.equal.outer(PIDS, grid.pids)
+        if np.isinf(self._floors).all():
+            return combined @ at_q @ weights.T
+        return combined @ np.maximum(at_q @ weights.T, self._floors[:, None, None])
+
+    @cached_property
+    def _floors(self) -> Array:
+        """LHAPDF cuts each parton off after interpolating. A member can overrule its set."""
+        default = self.info.get("ForcePositive", 0)
+        modes = [str(h.get("ForcePositive", default)).split("#")[0].strip() for h in self.headers]
+        for mode in sorted(set(modes) - set(_FLOORS)):
+            raise InputError(f"The set {self.name} has ForcePositive: {mode}, not 0, 1 or 2.")
+        return np.array([_FLOORS[mode] for mode in modes])
 
 
 def read_set(folder: Path) -> PdfSet:

@@ -1,5 +1,6 @@
 """How the members of a set stand for its uncertainty."""
 
+import re
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import ClassVar
@@ -13,7 +14,8 @@ from pdffit.qcd.grid import Array
 class ErrorModel:
     """LHAPDF's ErrorType and ErrorConfLevel. Values have the members, from 0, on their first axis.
 
-    Each "+name" in the kind marks a last pair of members that vary a parameter; they are left out.
+    The last members may vary parameters, and are left out. In the kind, each name after a "+" or
+    a "*" stands for two of them, or for one if it begins with "#" or "$".
 
     >>> ErrorModel("symmhessian").error(np.array([1.0, 4.0, 5.0]))
     np.float64(5.0)
@@ -30,7 +32,7 @@ class ErrorModel:
             members > 1 and self._core not in ("replicas", "hessian", "symmhessian")
         ):
             raise ValueError(f"cannot use {members} members of type '{self.kind}'")
-        if self._core == "hessian" and members % 2 == 0:
+        if self._core == "hessian" and members > 1 and (members - self._variations) % 2 == 0:
             raise ValueError(f"a Hessian set cannot have {members} members")
         if not self.is_replicas and members > 1 and not 0 < self.confidence < 100:
             raise ValueError(f"{self.confidence} is not a confidence level in percent")
@@ -75,9 +77,13 @@ class ErrorModel:
     def _core(self) -> str:
         return self.kind.partition("+")[0]
 
+    @property
+    def _variations(self) -> int:
+        return sum(1 if single else 2 for single in re.findall(r"[+*]([#$]?)", self.kind))
+
     def others(self, values: Array) -> Array:
         """The members that stand for the uncertainty."""
-        return values[1 : len(values) - 2 * self.kind.count("+")]
+        return values[1 : max(len(values) - self._variations, 1)]
 
 
 def with_mean(replicas: Array) -> Array:

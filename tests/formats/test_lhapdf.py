@@ -134,3 +134,18 @@ def test_shipped_unpolarised_sets_obey_sum_rules():
     xf = read_input("key", "CT18NNLO", "unpolarised", load_config().theory).xf[0]
     assert xf.sum(axis=0) * GRID.x @ GRID.integral(GRID.x_min) == pytest.approx(1, abs=2e-3)
     assert (xf[3] - xf[4]) @ GRID.integral(GRID.x_min) == pytest.approx(2, rel=0.01)
+
+
+def test_force_positive_cuts_off_each_parton(toy_set):
+    folder = toy_set()
+    free = read_set(folder).xf(X, 7.0)
+    assert free.min() < -0.01
+    rewrite(folder / "toy.info", lambda text: text + b"ForcePositive: 1\n")
+    rewrite(folder / "toy_0001.dat", lambda text: b"ForcePositive: 0\n" + text)
+    rewrite(folder / "toy_0002.dat", lambda text: b"ForcePositive: 2\n" + text)
+    expected = np.maximum(free, np.reshape([0, -np.inf, 1e-10], (3, 1, 1)))
+    np.testing.assert_allclose(read_set(folder).xf(X, 7.0), expected)
+    np.testing.assert_allclose(read_set(folder).xf(X, 7.0, np.ones(11)), expected.sum(axis=1))
+    rewrite(folder / "toy.info", lambda text: text.replace(b"Positive: 1", b"Positive: 3"))
+    with pytest.raises(InputError, match="ForcePositive: 3"):
+        read_set(folder).xf(X, 7.0)

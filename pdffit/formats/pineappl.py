@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 from typing import Any
 
@@ -37,12 +37,14 @@ class Pineappl:
         channels: Shape (channel, parton) or (channel, parton, parton).
         weights: On x f at our nodes, by (Q², bin, power of αs), with shape (channel, node) or
             (channel, node, node). They are divided by the bin's width.
+        born: The power of αs at the leading order of QCD. Electroweak terms can have less.
     """
 
     bins: int
     beams: tuple[str, ...]
     channels: Array
     weights: dict[tuple[float, int, int], Array]
+    born: int
     is_fk_table: bool
 
 
@@ -89,7 +91,9 @@ def read_pineappl(path: Path) -> Pineappl:
         for c in convolutions
     )
     is_fk_table = orders == [(0, 0, 0, 0, 0)] and len(scales.fac1) == 1
-    return Pineappl(grid.bins(), beams, channels, dict(weights), is_fk_table)
+    is_born = pineappl.boc.Order.create_mask(grid.orders(), 1, 0, False)
+    born = max((order[0] for order in compress(orders, is_born)), default=0)
+    return Pineappl(grid.bins(), beams, channels, dict(weights), born, is_fk_table)
 
 
 def _channel(entries: list[tuple[list[int], float]], convolutions: list[Any]) -> Array:

@@ -1,5 +1,6 @@
 """Theory from elsewhere: PineAPPL FK tables and grids."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,8 @@ from pdffit.formats.pineappl import Pineappl, read_pineappl
 from pdffit.processes.base import Process, Ratio, Term, active_flavours
 from pdffit.qcd.grid import Array
 from pdffit.qcd.nuclei import Nucleus
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,27 +107,35 @@ def _on_targets(path: Path, targets: Sequence[Nucleus]) -> Pineappl:
             f"{path} needs one unpolarised convolution for each of its card's targets."
         )
     channels = table.channels
+    pairs = channels.any(axis=0)
+    if len(set(targets)) == 2 and not np.array_equal(pairs, pairs.T):
+        log.warning(
+            "%s lacks the mirror images of some channels. If PineAPPL's `optimize` has merged "
+            "them, it is wrong for two different targets.",
+            path,
+        )
     for nucleus in targets:  # each turn moves its axis last
         channels = np.tensordot(channels, nucleus.isospin, (1, 0))
     return replace(table, beams=tuple(nucleus.beam for nucleus in targets), channels=channels)
 
 
 def _powers(table: Pineappl, theory: TheoryConfig) -> range:
-    """The powers of αs in the table, up to the order of the fit."""
-    powers = {power for _, _, power in table.weights} or {0}
-    return range(min(powers), min(max(powers), min(powers) + theory.loops) + 1)
+    """The powers of αs in the table, from the Born term's up to the order of the fit."""
+    highest = max([table.born, *(power for _, _, power in table.weights)])
+    return range(table.born, min(highest, table.born + theory.loops) + 1)
 
 
 def _terms(
     table: Pineappl, row_of_bin: dict[int, int], factor: Array, theory: TheoryConfig
 ) -> list[Term]:
-    """A term for each scale."""
-    powers, by_scale = _powers(table, theory), defaultdict(list)
+    """A term for each scale, and one more for each electroweak order below the Born term's."""
+    series, by_scale = _powers(table, theory), defaultdict(list)
     for (q2, bin, power), weights in table.weights.items():
-        if bin in row_of_bin and power in powers:
-            by_scale[q2].append((power, row_of_bin[bin], weights))
+        if bin in row_of_bin and power < series.stop:
+            powers = series if power in series else range(power, power + 1)
+            by_scale[q2, powers].append((power, row_of_bin[bin], weights))
     terms = []
-    for q2, entries in by_scale.items():
+    for (q2, powers), entries in by_scale.items():
         rows = np.unique([row for _, row, _ in entries])
         weights = np.zeros((len(powers), len(rows), *entries[0][2].shape))
         for power, row, values in entries:

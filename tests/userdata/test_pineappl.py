@@ -1,5 +1,7 @@
 """PineAPPL's own convolution is the reference."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,8 +19,10 @@ from pdffit.errors import InputError
 from pdffit.formats.lhapdf import read_set
 from pdffit.formats.pineappl import read_pineappl
 from pdffit.formats.sets import locate_set
+from pdffit.processes.external import External
 from pdffit.qcd.flavours import PIDS
 from pdffit.qcd.grid import FINE_GRID, GRID, lagrange
+from pdffit.qcd.nuclei import Nucleus
 from pdffit.theory.beams import evolution
 from pdffit.theory.inputs import read_input
 from tests.small import SETS, SMALL
@@ -29,15 +33,16 @@ POLARISED, UNPOLARISED = (Conv(ConvType(polarized=p, time_like=False), 2212) for
 ANTIPROTON = Conv(ConvType(polarized=False, time_like=False), -2212)
 
 
-def random_grid(path, convolutions, seed):
+def random_grid(path, convolutions, seed, orders=None, pids=None):
     """Three bins, two orders and a running scale, filled by PineAPPL."""
     rng, count = np.random.default_rng(seed), len(convolutions)
-    pids = [[[2, -1], 1.0], [[21, 21], 0.3], [[1, 2], 0.5], [[-3, 21], 2.0]]
+    orders = orders or [(count, 0, 0, 0), (count + 1, 0, 0, 0), (count + 1, 0, 0, 1)]
+    pids = pids or [[[2, -1], 1.0], [[21, 21], 0.3], [[1, 2], 0.5], [[-3, 21], 2.0]]
     scale = Interp(1e1, 1e4, 30, 3, ReweightingMethod.NoReweight, MappingMethod.ApplGridH0)
     grid = Grid(
         PidBasis.Pdg,
         [Channel([(p[:count], factor) for p, factor in half]) for half in (pids[:2], pids[2:])],
-        [Order(count, 0, 0, 0, 0), Order(count + 1, 0, 0, 0, 0), Order(count + 1, 0, 0, 1, 0)],
+        [Order(*powers, 0) for powers in orders],
         BinsWithFillLimits.from_fill_limits([0, 1, 3, 3.5]),
         convolutions,
         [scale]
@@ -182,3 +187,24 @@ def test_refusals(tmp_path, tables, message, capfd):
     with pytest.raises(InputError, match=message):
         pdffit.predict(pdf="unused", **write_card(tmp_path, **tables))
     assert not capfd.readouterr().err
+
+
+def test_an_electroweak_order_does_not_pass_for_the_born_term(tmp_path):
+    path = tmp_path / "jets.lz4"
+    random_grid(path, [POLARISED], 0, [(2, 0, 0, 0), (3, 0, 0, 0), (0, 2, 0, 0)])
+    process = External("jets", (path,), (), np.ones(3), None)
+    for order, count in {"lo": 1, "nlo": 2, "nnlo": 2}.items():
+        ratio = process.terms(pd.DataFrame({"point": range(3)}), replace(THEORY, order=order))
+        assert {(t.power, len(t.weights)) for t in ratio.numerator} == {(2, count), (0, 1)}
+    assert process.order(THEORY) == "nlo"
+
+
+def test_merged_channels_are_noticed_between_two_targets(tmp_path, caplog):
+    pids = [[[2, -1], 1.0], [[4, -3], 1.0], [[-1, 2], 1.0], [[-3, 4], 1.0]]
+    grid = random_grid(tmp_path / "whole.lz4", [UNPOLARISED] * 2, 0, pids=pids)
+    grid.optimize()
+    grid.write_lz4(str(tmp_path / "merged.lz4"))
+    for name, first, warned in [("whole", "p", 0), ("merged", "Pb208", 0), ("merged", "p", 1)]:
+        targets = [Nucleus.parse(first), Nucleus.parse("Pb208")]
+        External(name, (tmp_path / f"{name}.lz4",), (), np.ones(3), None, (targets, ()))
+        assert caplog.text.count("mirror images") == warned

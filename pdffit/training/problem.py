@@ -133,12 +133,16 @@ class Problem:
         return model
 
     def loadings(self, number: int) -> Array:
-        """A replica of the data has its own replicas of the references."""
+        """A replica of the data has its own replicas of the references.
+
+        Those of one case take consecutive members. By their numbers, which step by the count of
+        cases, they could all meet the same few.
+        """
         if not self.config.training.pseudodata:
             return self.tables.loadings
-        return self.tables.loadings_of(
-            number, generator(self.config.seed, number, Stream.REFERENCES)
-        )
+        turn, case = divmod(number - 1, len(self.cases))
+        rng = generator(self.config.seed, number, Stream.REFERENCES)
+        return self.tables.loadings_of(case * self.config.replicas + turn + 1, rng)
 
     def targets(self, number: int) -> Array:
         """The data that a replica trains on, and those that it validates on.

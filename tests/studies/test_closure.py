@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import pdffit
 from pdffit.measurements.covariance import chi2
+from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.studies.closure import Truth, with_fake_data
 from pdffit.studies.faithfulness import Faithfulness, conclusion
 from pdffit.theory.inputs import read_compared
@@ -97,3 +100,13 @@ def test_the_mirror_image_is_independent_of_the_training_data(small_fit):
         for side in range(2)
     )
     np.testing.assert_allclose(np.cov(trains.ravel(), validates.ravel()), 2 * np.eye(2), atol=0.06)
+
+
+@pytest.mark.parametrize("fits", [1, 5, 10])
+def test_the_replicas_of_a_fit_take_different_members_of_a_reference(small, fits):
+    drawn = [(ErrorModel(), np.array([0]), np.arange(11.0).reshape(-1, 1, 1))]
+    tables = replace(small.problem.tables, drawn=drawn)
+    problem = replace(small.problem, tables=tables, cases=[*small.problem.cases] * fits)
+    for first in range(1, fits + 1):
+        taken = [problem.loadings(first + fits * k)[0, 0] for k in range(10)]
+        assert taken == list(range(1, 11))

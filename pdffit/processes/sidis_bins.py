@@ -17,6 +17,9 @@ REGION = ["x", "x_min", "x_max", "Q2", "Q2_min", "Q2_max", "y_min", "y_max", "W2
 PER_E_FOLD = 1
 """Scales per unit of ln Q², beyond the first two, at which the distributions are evaluated."""
 
+WIDE = 5
+"""A bin in z that spans a larger factor is integrated in ln z, since F rises as 1/z."""
+
 
 @dataclass(frozen=True, eq=False)
 class Slices:
@@ -58,7 +61,11 @@ def z_bins(points: pd.DataFrame) -> tuple[Array, Array]:
     limits = np.column_stack([points.z_min.fillna(points.z), points.z_max.fillna(points.z)])
     bins, which = np.unique(limits.astype(float), axis=0, return_inverse=True)
     unit, weight = gauss([0, 0.5, 1], 4)
-    z = bins[:, :1] + np.diff(bins) * unit
+    z, weight = bins[:, :1] + np.diff(bins) * unit, np.tile(weight, (len(bins), 1))
+    for k in np.flatnonzero(bins[:, 1] > WIDE * bins[:, 0]):
+        low, high = bins[k]
+        z[k] = low * (high / low) ** unit
+        weight[k] *= z[k] * np.log(high / low) / (high - low)
     values, where = np.unique(z, return_inverse=True)
     weights = np.zeros((len(bins), len(values)))
     np.add.at(weights, (np.arange(len(bins))[:, None], where), weight / z)

@@ -10,6 +10,7 @@ from pdffit.compose import load_config
 from pdffit.processes import PROCESSES
 from pdffit.processes.partonic import identified, identified_channels
 from pdffit.processes.sia_coefficients import NF, SOFT, TOTAL, VIRTUAL, regular_at_nnlo
+from pdffit.processes.sidis_bins import z_bins
 from pdffit.qcd.electroweak import alpha, annihilation_charges
 from pdffit.qcd.flavours import PARTONS, combination
 from pdffit.qcd.grid import GRID, Z_GRID, gauss
@@ -223,3 +224,10 @@ def test_a_quark_and_a_gluon_scatter_forwards_as_themselves():
         "s,sr->r", identified(np.array([-1e-3])).sum(0)[:, 0], identified_channels(5)[:, 3, 0]
     )
     assert seen[3] > 1e3 * seen[0] > 0 and not np.delete(seen, [0, 3]).any()
+
+
+def test_wide_bins_in_z():
+    lows = np.array([0.01, 0.05, 0.2])
+    z, weights = z_bins(pd.DataFrame({"z": 0.5, "z_min": lows, "z_max": 0.9}))
+    means = [quad(lambda z: z**-1.3 * (1 - z) ** 2, low, 0.9)[0] / (0.9 - low) for low in lows]
+    np.testing.assert_allclose(weights @ (z**-0.3 * (1 - z) ** 2), means, rtol=3e-4)

@@ -79,6 +79,8 @@ def _without_errors(sets: list[DataSet], patterns: list[str]) -> list[DataSet]:
 def after_cuts(sets: Sequence[DataSet], config: DataConfig) -> Data:
     kept = [s.select(p.passes(s.kinematics, config)) if (p := own_process(s)) else s for s in sets]
     cuts = f"data.q2_min={config.q2_min:g} and data.w2_min={config.w2_min:g}"
+    if any(s.process == "sia" for s in sets):
+        cuts = f"on z (data.z_min, data.z_min_at_pole, data.z_max), {cuts}"
     if not any(kept):
         raise InputError(f"The cuts {cuts} leave no data points.")
     if emptied := [dataset.name for dataset in kept if not dataset]:

@@ -11,6 +11,7 @@ from pdffit.distributions.base import Distribution
 from pdffit.measurements.covariance import Covariance, chi2
 from pdffit.model.layers import FKLayer
 from pdffit.qcd.flavours import PARTONS, combination
+from pdffit.qcd.grid import Array
 from pdffit.theory.fk import FKTable, predict
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
@@ -49,8 +50,16 @@ class Setup:
             "data values": float(weights @ np.arcsinh(self.problem.cases[0].values)),
             "data errors": summed(self.theory.data.covariance()),
             "theory errors": summed(self.problem.covariance),
-            "theory predictions": float(weights @ np.arcsinh(self.theory.t0)),
+            "theory predictions": float(weights @ np.arcsinh(self._some_predictions())),
         }
+
+    def _some_predictions(self) -> Array:
+        """Without a t0 set any functions serve, to show changed kinematics or references."""
+        if self.theory.t0_set:
+            return self.theory.t0
+        partons = self.distribution.to_partons @ self.distribution.envelopes()
+        xf = np.tile(partons, (1, len(self.theory.nuclei), 1, 1))
+        return predict(self.tables, xf, len(self.theory.data.values))[0]
 
     def judge(self, outcome: Outcome) -> Ensemble:
         """Replicas of one case, with the exact tables, on the points that it uses."""

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 import torch
 
+from pdffit.errors import InputError
+from pdffit.results.resumable import changed_inputs
 from pdffit.training.ensemble import replica_numbers, train_ensemble
 from pdffit.training.module import Replicas, train
 from pdffit.training.outcome import Outcome
@@ -209,3 +211,19 @@ def test_precise_data_raise_the_momentum(small, tmp_path):
     assert small.problem.momentum == 0.9
     assert build(**precise).problem.momentum > 0.99
     assert build(**precise, training={"momentum": 0.5}).problem.momentum == 0.5
+
+
+def test_changed_kinematics_are_noticed_without_t0(tmp_path):
+    def fingerprint(z):
+        path = tmp_path / "mine.csv"
+        path.write_text(f"observable,hadron,sqrt_s,z,value,stat\ndN/dz,pi+,91.2,{z},2,0.1")
+        return build("pion_nlo", **{"data.sets": [], "extra_data": [path]}).setup.fingerprint
+
+    assert changed_inputs(fingerprint(0.3), fingerprint(0.31)) == "theory predictions"
+
+
+def test_the_cuts_on_z_are_named(tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text("observable,hadron,sqrt_s,z,value,stat\ndN/dz,pi+,91.2,0.95,2,0.1")
+    with pytest.raises(InputError, match=r"data\.z_max.* leave no data points"):
+        build("pion_nlo", **{"data.sets": [], "extra_data": [path]})

@@ -157,6 +157,9 @@ class SumRulesConfig:
         within("model.sum_rules.x_min", self.x_min, 1e-9, 0.1)
         for name, moment in self.moments.items():
             if moment:
+                free = not (self.momentum and name in ("Sigma", "g"))
+                rule = "null, or else model.sum_rules.momentum false"
+                require(free, f"model.sum_rules.moments.{name}", moment.value, rule)
                 within(f"model.sum_rules.moments.{name}.value", moment.value, -100, 100)
                 within(f"model.sum_rules.moments.{name}.error", moment.error, 0)
 

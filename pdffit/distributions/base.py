@@ -44,7 +44,9 @@ class Distribution(ABC):
     def __init__(self, config: Config) -> None:
         self.config = config
         rule = "empty, except in a fit with nuclei such as +experiment=nuclear_dis"
-        require(self.kind == "nuclear" or not config.nuclei, "nuclei", config.nuclei, rule)
+        in_lead = list(config.model.exponents_in_lead)
+        for key, given in {"nuclei": config.nuclei, "model.exponents_in_lead": in_lead}.items():
+            require(self.kind == "nuclear" or not given, key, given, rule)
 
     @classmethod
     @abstractmethod

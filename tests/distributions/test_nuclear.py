@@ -137,3 +137,15 @@ def test_structure_functions_have_a_fits_nuclear_effects(fit):
 def test_a_nucleus_without_a_folder_does_not_pass_for_its_run(fit):
     with pytest.raises(InputError, match="n_A84_Z36 has no folder"):
         pdffit.report(fit.nucleus("Kr84"))
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("model.sum_rules.moments", "{g:{value:9,error:0}}"),
+        ("model.exponents_in_lead", "{V:{alpha:[0.5,0.5],beta:[3,3]}}"),
+    ],
+)
+def test_settings_that_a_proton_fit_could_not_honour_are_refused(key, value):
+    with pytest.raises(InputError, match=f"{key}.* is impossible"):
+        distribution_of(load_config("proton_dis", {"+" + key: value}))

@@ -61,7 +61,7 @@ def test_closure_of_a1_and_pi0(tmp_path, small_fit):
     setup = Setup.build(
         load_config("single_hadron", settings | {"training": "lm", "model.positivity": None})
     )
-    data, replicas = setup.theory.data, Replicas(exact(setup, epochs=100), [1, 2])
+    data, replicas = setup.theory.data, Replicas(exact(setup, epochs=300), [1, 2])
     before = replicas(0)[0][:, 0] / len(data.values)
     residuals = setup.judge(train(replicas)).predictions - data.values
     for rows in data.rows("process").values():

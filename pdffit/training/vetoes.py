@@ -50,7 +50,9 @@ def verdicts(
         # Among a few replicas no outlier can stand out from their spread, which it sets itself.
         # So χ²/N is also held to the spread of the χ² distribution, about the median.
         typical = np.quantile(chi2[alive], 0.5, method="lower")
-        limits[0] = min(limits[0], typical + sigmas * np.sqrt(2 / points))
+        # Replicas of a fit that describes its data badly scatter far more than that.
+        spread = np.sqrt(2 / points) * max(1, typical / 2) ** 2
+        limits[0] = min(limits[0], typical + sigmas * spread)
         high = alive[:, None] & (scores > limits) & ~np.isclose(scores, limits, rtol=1e-12)
         if not high.any():
             break

@@ -227,3 +227,13 @@ def test_the_cuts_on_z_are_named(tmp_path):
     path.write_text("observable,hadron,sqrt_s,z,value,stat\ndN/dz,pi+,91.2,0.95,2,0.1")
     with pytest.raises(InputError, match=r"data\.z_max.* leave no data points"):
         build("pion_nlo", **{"data.sets": [], "extra_data": [path]})
+
+
+def test_a_bad_fit_keeps_its_widely_scattered_replicas():
+    outcome = SimpleNamespace(
+        best_epoch=np.ones(6), feasible=np.ones(6, bool), diverged=np.zeros(6, bool)
+    )
+    chi2 = np.array([4.0, 4.2, 4.4, 4.6, 4.9, 9])
+    assert (verdicts(outcome, chi2, np.ones((6, 1)), 1000, 4) == PASSED).tolist() == [True] * 5 + [
+        False
+    ]

@@ -1,5 +1,7 @@
 """Run every command and Python example of the manual, in a temporary folder.
 
+    python scripts/run_manual.py [PAGE ...]
+
 Fits, searches and closure tests are made small, and Slurm is replaced by local processes. The
 tests run docs/extending.md.
 """
@@ -29,6 +31,8 @@ def commands(page: Path) -> list[list[str]]:
     ):
         if language == "python" and page.name != "extending.md":
             found.append([sys.executable, "-c", block.replace("replicas=100", "replicas=3")])
+        if language == "csv":
+            found.append([sys.executable, "-c", f"open('mine.csv', 'w').write({block!r})"])
         if language == "text":  # the record of a long computation
             continue
         block = block.replace("\\\n", "").replace("python train.py", f"python {ROOT}/train.py")
@@ -42,7 +46,7 @@ def commands(page: Path) -> list[list[str]]:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        for page in dict.fromkeys(PAGES):
+        for page in dict.fromkeys([Path(name).resolve() for name in sys.argv[1:]] or PAGES):
             for command in commands(page):
                 print(page.name, shlex.join(command[1:]).partition("\n")[0], flush=True)
                 subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)

@@ -152,10 +152,9 @@ def main() -> None:
             with suppress(FileNotFoundError, KeyError):
                 summary = json.loads((paths["output"] / "summary.json").read_text())
                 rate = summary["replica_epochs"] / summary["seconds"]["training"]
+                is_comparable = name.startswith("main") or name.endswith("replicas")
                 line += f"{rate:9.0f} replica-epochs/s"
-                line += (
-                    f", {rate / peer:.0f} times n3fit" if peer and MAIN[2] in CASES[name] else ""
-                )
+                line += f", {rate / peer:.0f} times n3fit" if peer and is_comparable else ""
                 line += f"; chi2/N {summary['chi2']:.3f} on {summary['device']}; " + ", ".join(
                     f"{k} {s:.1f} s" for k, s in summary["seconds"].items()
                 )

@@ -9,7 +9,7 @@ fit: .venv/.installed
 	$(BIN)/python train.py +experiment=nnlo_mhou
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

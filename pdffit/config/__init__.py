@@ -1,0 +1,62 @@
+"""Typed schemas of configs/. The values live there; here each is checked once."""
+
+from pdffit.config.checks import check_name, interval, one_of, positive, require, within, words
+from pdffit.config.commands import (
+    MAX_REPLICAS,
+    SCHEMAS,
+    SPARE_OFFSET,
+    ClosureConfig,
+    Config,
+    FitConfig,
+    HyperoptConfig,
+    PredictConfig,
+    PseudodataConfig,
+    TrainedConfig,
+)
+from pdffit.config.model import (
+    Exponents,
+    IntegrabilityConfig,
+    ModelConfig,
+    Moment,
+    NetworkConfig,
+    PositivityConfig,
+    SumRulesConfig,
+)
+from pdffit.config.physics import ORDERS, DataConfig, MhouConfig, TheoryConfig
+from pdffit.config.search import SearchConfig, SpaceConfig
+from pdffit.config.training import LoggerConfig, TrainingConfig
+
+__all__ = [
+    "MAX_REPLICAS",
+    "ORDERS",
+    "SCHEMAS",
+    "SPARE_OFFSET",
+    "ClosureConfig",
+    "Config",
+    "DataConfig",
+    "Exponents",
+    "FitConfig",
+    "HyperoptConfig",
+    "IntegrabilityConfig",
+    "LoggerConfig",
+    "MhouConfig",
+    "ModelConfig",
+    "Moment",
+    "NetworkConfig",
+    "PositivityConfig",
+    "PredictConfig",
+    "PseudodataConfig",
+    "SearchConfig",
+    "SpaceConfig",
+    "SumRulesConfig",
+    "TheoryConfig",
+    "TrainedConfig",
+    "TrainingConfig",
+    "check_name",
+    "interval",
+    "one_of",
+    "positive",
+    "require",
+    "within",
+    "words",
+]

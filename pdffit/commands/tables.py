@@ -29,10 +29,9 @@ def run(config: Config) -> Path:
         raise InputError("`pdffit tables` writes tables of PDFs, not of fragmentation functions.")
     theory = Theory(config, select_data(config), kind_of(config))
     tables, q0 = theory.tables(config.theory.q0), config.theory.q0
+    settings = yaml.safe_dump(asdict(config.theory))
     with new_folder(config.output, f"{config.name}-tables") as (draft, folder):
-        for dataset, rows in zip(
-            theory.data.sets, theory.data.rows("dataset").values(), strict=True
-        ):
+        for dataset, rows in theory.data.by_set():
             found = [table for table in tables if np.isin(rows, table.rows).any()]
             if len(found) != 1 or not found[0].degree or found[0].inputs[-1] >= ONE_BEAM:
                 raise InputError(
@@ -44,10 +43,7 @@ def run(config: Config) -> Path:
                 for bin, row in zip(dataset.kinematics.index, rows, strict=True)
             }
             described = theory.described(rows)
-            metadata = described | {
-                **{kind: source.name for kind, source in theory.used_references.items()},
-                "theory": yaml.safe_dump(asdict(config.theory)),
-            }
+            metadata = described | theory.reference_names | {"theory": settings}
             file = f"{dataset.name}.pineappl.lz4"
             write_fk_table(
                 draft / file, dataset.size, weights, theory.kind == "helicity", q0, metadata

@@ -9,6 +9,7 @@ from pdffit.config import Config, ModelConfig, require
 from pdffit.model.constraints import Constraint
 from pdffit.model.parametrisation import Parametrisation
 from pdffit.qcd.grid import Array
+from pdffit.theory.inputs import has_nuclei
 from pdffit.theory.theory import Theory
 
 
@@ -46,7 +47,7 @@ class Distribution(ABC):
         rule = "empty, except in a fit with nuclei such as +experiment=nuclear_dis"
         in_lead = list(config.model.exponents_in_lead)
         for key, given in {"nuclei": config.nuclei, "model.exponents_in_lead": in_lead}.items():
-            require(self.kind == "nuclear" or not given, key, given, rule)
+            require(has_nuclei(self.kind) or not given, key, given, rule)
 
     @classmethod
     @abstractmethod

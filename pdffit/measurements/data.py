@@ -1,6 +1,6 @@
 """All the data of a fit, and their covariance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,6 +36,10 @@ class Data:
         labels = self.points[by]
         return {label: np.flatnonzero(labels == label) for label in labels.unique()}
 
+    def by_set(self) -> Iterator[tuple[DataSet, Array]]:
+        """Each set, with the positions of its points."""
+        return zip(self.sets, self.rows("dataset").values(), strict=True)
+
     def covariance(self, t0: Array | None = None, pinned: bool = False) -> Covariance:
         """The experimental covariance: Eq. (8) of arXiv:1211.5142, or Eq. (9) given t0.
 
@@ -47,7 +51,7 @@ class Data:
             raise InputError(f"The data have {size} points, but the theory has {len(t0)} rows.")
         variance, entries = np.zeros(size), [np.zeros((3, 0))]
         sources: dict[object, int] = {}
-        for dataset, rows in zip(self.sets, self.rows("dataset").values(), strict=True):
+        for dataset, rows in self.by_set():
             errors = dataset.errors if t0 is None else dataset.errors_at(t0[rows])
             errors = dataset.pinned(errors) if pinned else errors
             for k, (name, column) in enumerate(zip(dataset.correlations, errors.T, strict=True)):

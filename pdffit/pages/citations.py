@@ -35,9 +35,7 @@ def section(sources: Iterable[Run | PDF]) -> Section:
 
 def with_citations(page: Page, config: Config, theory: Theory) -> Page:
     """For a study, whose summary does not say what it used."""
-    used = {kind: source.name for kind, source in theory.used_references.items()}
-    processes = {name: theory.described(r) for name, r in theory.data.rows("process").items()}
-    papers = _papers({"processes": processes, **used}, config, trained=True)
+    papers = _papers(theory.summary, config, trained=True)
     return replace(page, sections=[*page.sections, _section(papers, theory.data.rows("dataset"))])
 
 

@@ -14,7 +14,7 @@ from pdffit.qcd.grid import GRID
 from pdffit.qcd.nuclei import LARGEST_A
 from pdffit.qcd.uncertainty import ErrorModel, with_mean
 from pdffit.results.export import Exporter
-from pdffit.theory.inputs import BOUND_PROTONS, InputSet
+from pdffit.theory.inputs import BOUND_PROTONS, InputSet, has_nuclei
 from pdffit.theory.theory import Theory
 from pdffit.training.ensemble import Ensemble
 from pdffit.training.outcome import BLOCK
@@ -52,10 +52,8 @@ def write_members(
 ) -> list[str]:
     """Returns the names of the sets."""
     config, members, model = distribution.config, ensemble.members, ensemble.model
-    accuracy = " ".join(
-        f"{name}: {theory.described(rows)['accuracy']}."
-        for name, rows in theory.data.rows("process").items()
-    )
+    processes = theory.summary["processes"]
+    accuracy = " ".join(f"{name}: {its['accuracy']}." for name, its in processes.items())
     method = (
         f"fitted to {len(theory.data.values)} points with pdffit {version('pdffit')}. Member 0 is "
         f"the mean of the replicas. Theory covariance: {config.mhou.prescription}. {accuracy}"
@@ -75,7 +73,7 @@ def write_members(
         )
         path = folder / "lhapdf" / (name + product.suffix)
         write_set(path, info | product.info | exporter.info, exporter.subgrids(xf), headers)
-    if distribution.kind == "nuclear":
+    if has_nuclei(distribution.kind):
         nuclei = np.union1d(theory.nuclei, np.geomspace(1, LARGEST_A, 10))
         xf = distribution.to_partons @ np.stack([model.at(GRID.x, a)[members] for a in nuclei], 1)
         bound = InputSet(name, "unpolarised", config.theory.q0, with_mean(xf), ErrorModel(), nuclei)

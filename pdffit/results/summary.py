@@ -36,7 +36,7 @@ def compare(theory: Theory, central: Array, spread: Array) -> tuple[pd.DataFrame
         "format_version": FORMAT_VERSION,
         **quality(np.arange(len(residuals))),
         "mhou": theory.mhou.prescription,
-        **{kind: source.name for kind, source in theory.used_references.items()},
+        **theory.reference_names,
         "processes": {
             name: quality(rows) | theory.described(rows)
             for name, rows in data.rows("process").items()

@@ -71,6 +71,14 @@ def predict(tables: Iterable[FKTable], xf: Array, size: int) -> Array:
         return np.divide(numerator, denominator, out=numerator.copy(), where=divided)
 
 
+def empty_rows(tables: Iterable[FKTable], size: int) -> Array:
+    """The points whose numerator is zero whatever the distributions, or is not finite."""
+    total = np.zeros(size)
+    for table in (table for table in tables if not table.divides):
+        total[table.rows] += abs(table.weights).reshape(len(table.rows), -1).sum(axis=1)
+    return np.flatnonzero((total == 0) | ~np.isfinite(total))
+
+
 def fk_tables(
     ratio: Ratio, size: int, beams: Mapping[str, Beam], scales: Scales = CENTRAL
 ) -> list[FKTable]:

@@ -72,12 +72,22 @@ class InputSet:
         nuclei = {} if self.nuclei is None else {"nuclei": self.nuclei}
         return {"q": self.q, "xf": self.xf.astype(np.float32), **errors, **nuclei}
 
+    @property
+    def content(self) -> tuple[str, bytes]:
+        """All that tables with its central member depend on."""
+        return repr((self.q, self.nuclei)), self.xf[0].tobytes()
+
     def bound_in(self, nuclei: Sequence[float]) -> Array:
         """Shape (member, nucleus, parton, node): linear in ln A, or else as the free proton."""
         if self.nuclei is None:
             return np.repeat(self.xf[:, None], len(nuclei), axis=1)
         shares = lagrange(np.log(self.nuclei), np.log(nuclei), 1)
         return np.einsum("an,mnpi->mapi", shares, self.xf, optimize=True)
+
+
+def has_nuclei(kind: str) -> bool:
+    """Whether the proton has distributions of its own in each nucleus."""
+    return kind == "nuclear"
 
 
 def kind_of_set(pdf: PdfSet) -> str:
@@ -101,7 +111,7 @@ def read_input(key: str, name: str, kind: str, theory: TheoryConfig) -> InputSet
             log.warning("%s=%s is the shipped set. For the folder, write ./%s.", key, name, name)
         table = load_table(f"reference_{name}")
         return _of_kind(key, InputSet.from_arrays(name, SHIPPED[name], table), kind)
-    if kind == "nuclear" and (bound := read_bound_protons(user_path(name))):
+    if has_nuclei(kind) and (bound := read_bound_protons(user_path(name))):
         return bound
     return _taken_over(key, _read(key, name), kind, theory)
 
@@ -141,7 +151,7 @@ def read_compared(name: str, kind: str, theory: TheoryConfig) -> InputSet:
     """The set that `pdf=` names, with a warning if it was fitted with another theory."""
     if name in OUR_SETS and not Path(name).is_dir():
         return read_input("pdf", name, kind, theory)
-    if kind == "nuclear" and (bound := read_bound_protons(user_path(name))):
+    if has_nuclei(kind) and (bound := read_bound_protons(user_path(name))):
         return bound
     pdf = _read("pdf", name)
     found = _taken_over("pdf", pdf, kind, theory)

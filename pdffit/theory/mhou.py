@@ -1,18 +1,37 @@
 """The covariance of missing higher orders, from scale variations (arXiv:1906.10698, Section 4)."""
 
+import logging
 from collections.abc import Mapping
 
 import numpy as np
 
+from pdffit.config import MhouConfig
 from pdffit.measurements.covariance import Covariance
+from pdffit.measurements.dataset import DataSet
+from pdffit.processes import own_process
+from pdffit.processes.base import Process
 from pdffit.qcd.grid import Array
 from pdffit.theory.beams import Scales
+
+log = logging.getLogger(__name__)
 
 UP, DOWN = 2.0, 0.5
 FACTORISATION = (Scales(UP, 1), Scales(DOWN, 1))
 RENORMALISATION = (Scales(1, UP), Scales(1, DOWN))
 BOTH = (Scales(UP, UP), Scales(DOWN, DOWN))
 VARIATIONS = (*FACTORISATION, *RENORMALISATION, *BOTH)
+
+
+def varied_by(config: MhouConfig, dataset: DataSet) -> Process | None:
+    """FK tables have no scales to vary, so our own theory stands in where we have one."""
+    covered = config.processes is None or dataset.process in config.processes
+    if config.prescription == "none" or not covered:
+        return None
+    if dataset.theory and dataset.theory.has_scales:
+        return dataset.theory
+    if not (ours := own_process(dataset)):
+        log.warning("%s has no theory uncertainty: FK tables have no scales to vary.", dataset.name)
+    return ours
 
 
 def theory_covariance(

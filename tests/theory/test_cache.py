@@ -19,7 +19,7 @@ from pdffit.formats.sets import locate_set
 from pdffit.processes.base import Ratio
 from pdffit.processes.moment import Moment
 from pdffit.theory.cache import cached
-from pdffit.theory.theory import Part
+from pdffit.theory.parts import Part
 
 ARRAYS = {"a": np.arange(999.0), "b": np.ones((2, 1))}
 

@@ -106,6 +106,7 @@ def _deliver(folder: Path, ensemble: Ensemble, setup: Setup, facts: dict[str, An
     values = ensemble.predictions[members]
     predictions, summary = compare(theory, values.mean(0), values.std(0, ddof=len(values) > 1))
     training = {
+        "name": config.name,
         "sets": sets,
         "replicas": len(members),
         "replicas_trained": len(ensemble.verdicts),

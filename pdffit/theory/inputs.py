@@ -148,12 +148,16 @@ class References(dict[str, InputSet]):
 
 
 def read_compared(name: str, kind: str, theory: TheoryConfig) -> InputSet:
-    """The set that `pdf=` names, with a warning if it was fitted with another theory."""
+    """The set that `pdf=` names."""
     if name in OUR_SETS and not Path(name).is_dir():
         return read_input("pdf", name, kind, theory)
     if has_nuclei(kind) and (bound := read_bound_protons(user_path(name))):
         return bound
-    pdf = _read("pdf", name)
+    return compared(_read("pdf", name), kind, theory)
+
+
+def compared(pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
+    """With a warning if it was fitted with another theory."""
     found = _taken_over("pdf", pdf, kind, theory)
     ours = {
         "OrderQCD": theory.loops,

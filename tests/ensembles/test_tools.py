@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import numpy as np
 import pytest
 from neopdf.pdf import PDF
@@ -72,6 +75,46 @@ def test_hessian_keeps_the_mean_and_the_covariance(replicas, tmp_path):
     )
     with pytest.raises(InputError, match="not a set of Monte Carlo replicas"):
         pdffit.compress(result, members=4)
+
+
+def test_a_member_that_was_changed_in_place_is_read_anew(replicas, tmp_path):
+    before = pdffit.hessian(replicas, members=2, output=tmp_path / "before")
+    for member in sorted(replicas.glob("*.dat"))[2:-1]:
+        member.write_bytes((replicas / "prior_0001.dat").read_bytes())
+    after = pdffit.hessian(replicas, members=2, output=tmp_path / "after")
+    assert before.summary["error_kept"]["least"] < 0.9
+    assert after.summary["error_kept"]["least"] == pytest.approx(1)
+    (replicas / "prior_0060.dat").write_bytes((replicas / "prior_0001.dat").read_bytes())
+    with pytest.raises(InputError, match="are all the same"):
+        pdffit.compress(replicas, members=3)
+
+
+@pytest.fixture
+def two_sets(toy_set, tmp_path):
+    """A run whose sets have suffixes that none of our own fits has."""
+    names = ["my_fit_in_gold", "my_fit_in_lead"]
+    for name in names:
+        shutil.move(toy_set(factors=(0.8, 1, 1.3), name=name), tmp_path / "run/lhapdf" / name)
+    return tmp_path / "run", {"format_version": 1, "sets": names}
+
+
+@pytest.mark.parametrize(
+    ("stored", "expected"), [({"name": "my_fit"}, "my_fit_hessian_in"), ({}, "my_fit_in_hessian")]
+)
+def test_derived_sets_keep_their_suffixes(two_sets, stored, expected, tmp_path):
+    run, summary = two_sets
+    (run / "summary.json").write_text(json.dumps(summary | stored))
+    result = pdffit.hessian(run, members=1, output=tmp_path / "out")
+    assert result.summary["sets"] == [f"{expected}_gold", f"{expected}_lead"]
+
+
+def test_the_sets_of_a_run_must_have_the_same_members(two_sets):
+    run, summary = two_sets
+    (run / "summary.json").write_text(json.dumps(summary))
+    (info,) = run.glob("lhapdf/*lead/*.info")
+    info.write_text(info.read_text().replace("NumMembers: 4", "NumMembers: 3"))
+    with pytest.raises(InputError, match="my_fit_in_lead and my_fit_in_gold differ"):
+        pdffit.hessian(run, members=1)
 
 
 def test_a_converted_fit_is_read_by_neopdf(small_fit, tmp_path, monkeypatch):

@@ -6,7 +6,6 @@ or an object that one of these functions returned.
 """
 
 import os
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from pdffit.commands import execute
 from pdffit.compose import load_config
 from pdffit.config import one_of
 from pdffit.errors import InputError
@@ -104,9 +104,7 @@ def structure_function(
     x, q2 = (np.ravel(values) for values in np.broadcast_arrays(x, q2))
     if not np.all((x >= GRID.x_min) & (x < 1) & (q2 >= 0.5) & (q2 <= 1e10)):
         raise InputError(f"x must be from {GRID.x_min:g} to below 1, and q2 from 0.5 to 1e10 GeV².")
-    settings = load_config(
-        settings={f"theory.{key}": value for key, value in theory.items()}
-    ).theory
+    settings = load_config(settings={"theory": theory}).theory
     kind = "helicity" if BEAMS[name] == "helicity" else "nuclear"
     source = read_compared(os.fspath(pdf), kind, settings)
     points = pd.DataFrame({"target": target, "x": x, "Q2": q2})
@@ -118,9 +116,9 @@ def structure_function(
 
 def _configured(command: str, experiment: str | None, settings: dict[str, Any]) -> Any:
     config = load_config(experiment, settings, command)
-    return import_module(f"pdffit.commands.{command}").run(config)
+    return execute(command, config)
 
 
 def _on_sets(command: str, sets: tuple[Set, ...], settings: dict[str, Any]) -> Any:
     plain = {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in settings.items()}
-    return import_module(f"pdffit.commands.{command}").run([os.fspath(s) for s in sets], plain)
+    return execute(command, [os.fspath(s) for s in sets], plain)

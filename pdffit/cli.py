@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from pdffit.commands import execute
 from pdffit.errors import InputError, PdffitError, suggestion
 
 HELP = """\
@@ -63,9 +64,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
             settings = [a for a in rest if re.match(r"\+?[\w.]+=", a) and not Path(a).exists()]
             sets = [argument for argument in rest if argument not in settings]
             pairs = dict(setting.lstrip("+").split("=", 1) for setting in settings)
-            import_module(f"pdffit.commands.{command}").run(sets, pairs)
+            execute(command, sets, pairs)
         elif command == "list":
-            import_module("pdffit.commands.list").run()
+            execute(command)
         else:
             hint = suggestion(command, [*CONFIGURED, *ON_SETS, "list"])
             raise InputError(f"Unknown command '{command}'.{hint} See `pdffit --help`.")

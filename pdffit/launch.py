@@ -4,20 +4,19 @@ import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
-from importlib import import_module
-from itertools import product
 from unittest.mock import patch
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
+from pdffit.commands import execute
 from pdffit.compose import checked, composed, prepare, readable_errors
 from pdffit.errors import InputError, PdffitError
 from pdffit.formats.files import check_new
 from pdffit.paths import CONFIGS, user_path, without_password
+from pdffit.results.sweeps import is_sweep, job_settings
 
 SWEEP = {"-m", "--multirun", "hydra.mode=MULTIRUN"}
 
@@ -26,13 +25,10 @@ def launch(command: str, arguments: Sequence[str]) -> None:
     sweep = bool(SWEEP & set(arguments))
     prepared = prepare(arguments, command, sweep)
     if not sweep and not any(argument.startswith("-") for argument in arguments):
-        config = composed(command, prepared)
-        import_module(f"pdffit.commands.{command}").run(config)
+        execute(command, composed(command, prepared))
         return
 
-    settings = [
-        argument for argument in prepared if "=" in argument and not argument.startswith("-")
-    ]
+    settings = [a for a in prepared if "=" in a and not a.startswith("-")]
     if sweep:
         _check_sweep(command, settings)
 
@@ -42,7 +38,7 @@ def launch(command: str, arguments: Sequence[str]) -> None:
             config = checked(command, raw)
             if HydraConfig.get().mode == RunMode.MULTIRUN:
                 config.output = HydraConfig.get().runtime.output_dir
-            import_module(f"pdffit.commands.{command}").run(config)
+            execute(command, config)
         except PdffitError as error:  # the other jobs go on, and Hydra raises the first at the end
             print(f"pdffit: {error}", file=sys.stderr)
             output = HydraConfig.get().runtime.output_dir
@@ -59,20 +55,14 @@ def launch(command: str, arguments: Sequence[str]) -> None:
 def _check_sweep(command: str, settings: list[str]) -> None:
     """Check every job before the first one starts."""
     with readable_errors(command):
-        overrides = OverridesParser.create().parse_overrides(settings)
-        choices = [
-            [f"{o.get_key_element()}={value}" for value in o.sweep_string_iterator()]
-            if o.is_sweep_override()
-            else [text]
-            for o, text in zip(overrides, settings, strict=True)
-        ]
-    for job in product(*choices):
+        jobs = job_settings(settings)
+    for job in jobs:
         config = composed(command, job)
         storage = getattr(config, "storage", None) or ""
         if storage != without_password(storage):
             raise InputError(
                 "A sweep records its settings, so storage= cannot hold a password. Set PGPASSWORD."
             )
-        begun = (user_path(config.output or "") / "multirun.yaml").exists()
+        begun = is_sweep(user_path(config.output or ""))
         if not (begun and getattr(config, "resume", False)):
             check_new(config.output)

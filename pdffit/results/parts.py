@@ -1,24 +1,23 @@
 """The parts of a fit that was split over jobs."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.errors import HydraException
 
 from pdffit.config import FitConfig
 from pdffit.errors import InputError
-from pdffit.formats.files import read_arrays, read_yaml
+from pdffit.formats.files import read_arrays
 from pdffit.paths import user_path
 from pdffit.results.folder import read_config
 from pdffit.results.resumable import changed_inputs, differences, read_inputs
+from pdffit.results.sweeps import job_folders
 from pdffit.training.outcome import Outcome
 
-SWEEP_LIST = "multirun.yaml"
+OWN = ("name", "replicas", "first_replica", "nuclei")
+"""The settings in which parts may differ."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +36,14 @@ class Parts:
     @classmethod
     def read(cls, sources: Sequence[str]) -> "Parts":
         """A sweep's folder stands for all its jobs."""
-        folders = [job for source in sources for job in _jobs(user_path(source))]
+        folders = [job for source in sources for job in job_folders(user_path(source))]
         if not folders:
             raise InputError("Name the runs to merge: pdffit merge RUN [RUN ...] output=DIR.")
         outcomes = [_outcome(folder) for folder in folders]
         configs = [asdict(read_config(folder, FitConfig, resume=False)) for folder in folders]
         owners: dict[int, Path] = {}
         for folder, config, outcome in zip(folders, configs, outcomes, strict=True):
-            if changed := differences(
-                configs[0], config, ("name", "replicas", "first_replica", "nuclei")
-            ):
+            if changed := differences(configs[0], config, OWN):
                 raise InputError(
                     f"The settings of {folders[0]} differ from those of {folder}: {changed}."
                 )
@@ -79,23 +76,6 @@ class Parts:
                     f"{folder} was fitted with other {changed} than its files give now."
                 )
         return self.outcome
-
-
-def _jobs(path: Path) -> list[Path]:
-    """Those that have not started count too, so that they are missed."""
-    if path.name == SWEEP_LIST:  # the shell has listed the sweep's folder
-        return [job for job in _jobs(path.parent) if not job.exists()]
-    if not (path / SWEEP_LIST).is_file():
-        return [path]
-    try:
-        settings = read_yaml(path / SWEEP_LIST)["hydra"]["overrides"]["task"]
-        overrides = OverridesParser.create().parse_overrides(settings)
-    except (KeyError, TypeError, HydraException):
-        raise InputError(f"{path / SWEEP_LIST} is damaged.") from None
-    count = math.prod(
-        len(list(o.sweep_string_iterator())) for o in overrides if o.is_sweep_override()
-    )
-    return [path / str(job) for job in range(count)]
 
 
 def _outcome(folder: Path) -> Outcome:

@@ -4,15 +4,43 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from time import perf_counter
 
 from pdffit.config import TrainedConfig
-from pdffit.display import progress_bar
-from pdffit.results.loggers import logger
-from pdffit.results.resumable import CHECKPOINTS, working_folder
+from pdffit.display import progress_bar, say
+from pdffit.results.loggers import check_logger, logger
+from pdffit.results.resumable import CHECKPOINTS, check_output, is_finished, working_folder
 from pdffit.results.run import Result
 from pdffit.training.outcome import Outcome
 from pdffit.training.problem import Problem
+from pdffit.training.setup import Setup
 from pdffit.training.workers import Workers
+
+
+class Stopwatch:
+    """The seconds of each stage of a run."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = {}
+        self._last = perf_counter()
+
+    def lap(self, stage: str) -> None:
+        started, self._last = self._last, perf_counter()
+        self.seconds[stage] = self._last - started
+
+
+def is_done(config: TrainedConfig) -> bool:
+    """Whether the run is finished already. One that could not start is refused."""
+    check_output(config)
+    check_logger(config)
+    if done := is_finished(config):
+        say(f"{config.output} is finished already.")
+    return done
+
+
+def build(config: TrainedConfig) -> Setup:
+    say("Building the theory.")
+    return Setup.build(config)
 
 
 @contextmanager

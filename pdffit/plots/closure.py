@@ -22,7 +22,7 @@ def scatter_about_truth(pulls: Mapping[str, Array], fits: pd.DataFrame) -> Figur
         axes.plot(z, np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi), color=GREY)
         axes.set(xlabel="(mean − truth) / error", title=space)
     for number, name in enumerate(("bias", "variance")):
-        last.plot(fits.index + 1, fits[name], "o", color=colour(number), label=name)
+        last.plot(fits.index, fits[name], "o", color=colour(number), label=name)
     last.set(xlabel="fit", ylabel=r"$\chi^2/N$", ylim=(0, None), title="data space")
     last.xaxis.set_major_locator(MaxNLocator(integer=True))
     last.set_ylim(top=1.2 * last.get_ylim()[1])

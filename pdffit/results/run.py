@@ -183,10 +183,10 @@ class Search(Result):
 class Closure(Result):
     """A closure test."""
 
+    layout: ClassVar[dict[str, Any]] = dict.fromkeys(("chi2", "coverage", "bias_variance"), float)
+
     def __repr__(self) -> str:
-        figures = ", ".join(
-            f"{key} {self.summary[key]:.3g}" for key in ("chi2", "coverage", "bias_variance")
-        )
+        figures = ", ".join(f"{key} {self.summary[key]:.3g}" for key in self.layout)
         return f"Closure({str(self.folder)!r}: {figures})"
 
     @cached_property

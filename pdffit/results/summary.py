@@ -11,6 +11,22 @@ from pdffit.processes import own_process
 from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
 from pdffit.theory.theory import Theory
+from pdffit.training.ensemble import Ensemble
+
+
+def summarise(ensemble: Ensemble, theory: Theory) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """`compare` for the members of a fit, and how they trained."""
+    members = ensemble.members
+    values = ensemble.predictions[members]
+    table, summary = compare(theory, values.mean(0), values.std(0, ddof=len(values) > 1))
+    training = {
+        "replicas": len(members),
+        "replicas_trained": len(ensemble.verdicts),
+        "replica_epochs": int(ensemble.outcome.epochs.sum()),
+        "vetoes": ensemble.vetoes,
+        "compression_error": float(ensemble.compression_error[members].max()),
+    }
+    return table, training | summary
 
 
 def compare(theory: Theory, central: Array, spread: Array) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -10,7 +10,6 @@ import pytest
 import yaml
 
 import pdffit
-from pdffit.commands.fit import _iterated
 from pdffit.compose import load_config
 from pdffit.config import FitConfig
 from pdffit.errors import InputError
@@ -20,6 +19,7 @@ from pdffit.formats.sets import locate_sets
 from pdffit.pages import citations
 from pdffit.qcd.grid import GRID
 from pdffit.results.folder import read_config, saved_settings
+from pdffit.results.iteration import iterated
 from pdffit.results.parts import Parts
 from pdffit.results.resumable import check_output
 from pdffit.theory.inputs import BOUND_PROTONS, read_compared, read_input
@@ -124,8 +124,8 @@ def test_a_folder_with_the_name_of_a_shipped_set(run, toy_set, monkeypatch, capl
     saved = saved_settings(load_config("proton_dis", {"pdf": name}, "predict"))
     assert (saved["pdf"], saved["data"]["t0"]) == (str(Path.cwd() / name), name)
     run.rename("NNPDFpol11_100")
-    iterated = _iterated(replace(config, iterate="NNPDFpol11_100"))
-    assert iterated.data.t0 == str(Path.cwd() / "NNPDFpol11_100")
+    again = iterated(replace(config, iterate="NNPDFpol11_100"))
+    assert again.data.t0 == str(Path.cwd() / "NNPDFpol11_100")
 
 
 def test_a_working_folder_with_a_copy_of_a_config_is_not_resumed(small_fit, tmp_path):

@@ -1,13 +1,16 @@
 """`pdffit hyperopt`: the k-fold search of Section 3.3 of arXiv:2503.11814."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from optuna import Study
 
+from pdffit.commands.running import build
 from pdffit.config import HyperoptConfig
 from pdffit.display import say
 from pdffit.errors import FitError, InputError
@@ -27,12 +30,13 @@ from pdffit.results.resumable import (
     writing_to,
 )
 from pdffit.results.run import Search
+from pdffit.studies.crew import Crew
 from pdffit.studies.sharing import SharedStudy
 from pdffit.studies.space import Parameters, parameters_of, with_parameters
 from pdffit.studies.storage import open_study
 from pdffit.studies.trials import COMPLETE, KFold, Record, select
 from pdffit.threads import one_thread
-from pdffit.training.setup import Setup
+from pdffit.training.ensemble import tally
 from pdffit.training.workers import Workers
 
 FREE = ("trials",)
@@ -46,31 +50,25 @@ def run(config: HyperoptConfig) -> Search:
         config = replace(config, resume=True)
     check_output(config, FREE)
     check_logger(config)
-    with Workers(config.device, config.workers, config.hyperopt.folds * config.replicas) as workers:
-        say("Building the theory.")
-        kfold = KFold.build(config, Setup.build(config))
-        folder, inputs = make_folder(config), kfold.setup.fingerprint
-        with writing_to(folder), ExitStack() as stack:
-            with lock(folder):
-                new = not (folder / "config.yaml").exists()
-                enter(folder, config, inputs, FREE)
-                try:
-                    storage = config.storage or str(folder / "study.db")
-                    study = stack.enter_context(open_study(storage, config.name))
-                    _join(study, config, inputs)
-                except InputError:
-                    if new and config.storage:
-                        withdraw(folder)
-                    raise
-            shared, record = SharedStudy(study, config), stack.enter_context(logger(config, folder))
+    count = config.hyperopt.folds * config.replicas
+    with Crew(partial(Workers, config.device, config.workers, count)) as crew:
+        kfold = KFold.build(config, build(config))
+        folder = make_folder(config)
+        with (
+            writing_to(folder),
+            _entered(folder, config, kfold.setup.fingerprint) as study,
+            logger(config, folder) as record,
+        ):
+            shared = SharedStudy(study, config)
 
             def run_trial(place: int, drawn: Parameters) -> Record:
-                return kfold.run(drawn, workers, _checkpoints(folder, place), shared.records)
+                saved = _checkpoints(folder, place)
+                return crew.run(lambda workers: kfold.run(drawn, workers, saved, shared.records))
 
             for done in shared.work(run_trial):
                 say(_line(done))
                 discard(_checkpoints(folder, done["trial"]))
-            workers.close()
+            crew.close()
             with lock(folder):
                 search = _deliver(folder, shared, kfold)
             record(search)
@@ -79,6 +77,24 @@ def run(config: HyperoptConfig) -> Search:
 
 def _checkpoints(folder: Path, place: int) -> Path:
     return folder / CHECKPOINTS / f"trial_{place}"
+
+
+@contextmanager
+def _entered(folder: Path, config: HyperoptConfig, inputs: dict[str, float]) -> Iterator[Study]:
+    """A worker that the study turns away leaves no run in its folder."""
+    with ExitStack() as stack:
+        with lock(folder):
+            new = not (folder / "config.yaml").exists()
+            enter(folder, config, inputs, FREE)
+            try:
+                storage = config.storage or str(folder / "study.db")
+                study = stack.enter_context(open_study(storage, config.name))
+                _join(study, config, inputs)
+            except InputError:
+                if new and config.storage:
+                    withdraw(folder)
+                raise
+        yield study
 
 
 def _join(study: Study, config: HyperoptConfig, inputs: dict[str, float]) -> None:
@@ -113,13 +129,11 @@ def _deliver(folder: Path, shared: SharedStudy, kfold: KFold) -> Search:
     trials = pd.DataFrame(records.values()).set_index("trial").drop(columns="early")
     write_text(folder / "trials.csv", trials.to_csv())
     fates = trials.fate.value_counts().to_dict()
-    tally = ", ".join(f"{count} {fate}" for fate, count in fates.items())
     if COMPLETE not in fates:
-        raise FitError(f"No trial gave a usable fit: {tally}. See {folder / 'trials.csv'}.")
+        raise FitError(f"No trial gave a usable fit: {tally(fates)}. See {folder / 'trials.csv'}.")
     best, limits = select(trials)
     settings = saved_settings(with_parameters(config, records[best]))
     write_settings(folder / "best.yaml", {key: settings[key] for key in IN_BEST})
-    data = kfold.setup.theory.data
     summary: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "trials": len(trials),
@@ -130,10 +144,7 @@ def _deliver(folder: Path, shared: SharedStudy, kfold: KFold) -> Search:
         "importances": shared.importances(),
         "replica_epochs": int(trials.replica_epochs.sum()),
         "seconds": {"training": float(trials.seconds.sum())},
-        "held_out": [
-            data.points.dataset[~case.used].value_counts(sort=False).to_dict()
-            for case in kfold.setup.problem.cases
-        ],
+        "held_out": kfold.held_out_counts,
     }
     page = search_page(config.name, summary, trials)
     with_citations(page, config, kfold.setup.theory).write(folder / "report.html")
@@ -141,7 +152,7 @@ def _deliver(folder: Path, shared: SharedStudy, kfold: KFold) -> Search:
     discard(folder / CHECKPOINTS)
     write_summary(folder, summary)
     say(
-        f"Of {len(trials)} trials, {tally}. Best: {_line(records[best])} See "
+        f"Of {len(trials)} trials, {tally(fates)}. Best: {_line(records[best])} See "
         f"{folder / 'report.html'}."
     )
     say(f"To fit with it: pdffit fit config={folder / 'best.yaml'}")

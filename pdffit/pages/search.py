@@ -9,30 +9,22 @@ from pdffit.pages.page import Page, Picture, Section, Table
 from pdffit.plots.search import by_parameter, history, importances
 from pdffit.studies.space import CHOICES, LOGARITHMIC
 from pdffit.studies.trials import COMPLETE
+from pdffit.training.ensemble import tally
+
+FIGURES = ("chi2_pdf", "spread", "phi2", "chi2", "passed")
 
 
 def search_page(name: str, summary: Mapping[str, Any], trials: pd.DataFrame) -> Page:
-    tally = ", ".join(f"{count} {fate}" for fate, count in summary["fates"].items())
-    subtitle = f"{summary['trials']} trials on {len(summary['held_out'])} folds: {tally}."
+    fates = tally(summary["fates"])
+    subtitle = f"{summary['trials']} trials on {len(summary['held_out'])} folds: {fates}."
     return Page(f"Search for a model: {name}", subtitle, _sections(summary, trials))
 
 
 def _sections(summary: Mapping[str, Any], trials: pd.DataFrame) -> Iterator[Section]:
     complete, best = trials[trials.fate == COMPLETE], summary["best"]["trial"]
     widths = sorted(column for column in trials if column.startswith("width_"))
-    shown = [
-        "fate",
-        "chi2_pdf",
-        "spread",
-        "phi2",
-        "chi2",
-        "passed",
-        "layers",
-        *widths,
-        *CHOICES,
-        *LOGARITHMIC,
-    ]
-    table = trials[shown].assign(
+    shown = [*FIGURES, "layers", *widths, *CHOICES, *LOGARITHMIC]
+    table = trials[["fate", *shown]].assign(
         **{
             name: trials[name].map("{:.3g}".format, na_action="ignore").fillna("")
             for name in [*widths, *LOGARITHMIC]
@@ -46,7 +38,7 @@ def _sections(summary: Mapping[str, Any], trials: pd.DataFrame) -> Iterator[Sect
         {
             label: {
                 name: f"{v:.4g}" if isinstance(v, float) else str(v)
-                for name, v in trials.loc[k, shown[1:]].dropna().items()
+                for name, v in trials.loc[k, shown].dropna().items()
             }
             for label, k in models.items()
         }

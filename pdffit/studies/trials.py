@@ -43,6 +43,12 @@ class KFold:
         problem = replace(problem, cases=[problem.case_for(data.values, ~fold) for fold in folds])
         return cls(config, replace(setup, problem=problem), [covariance[f] for f in folds])
 
+    @property
+    def held_out_counts(self) -> list[dict[str, int]]:
+        """For each fold, the number of points that it holds out of each set."""
+        names, cases = self.setup.theory.data.points.dataset, self.setup.problem.cases
+        return [names[~case.used].value_counts(sort=False).to_dict() for case in cases]
+
     def run(
         self,
         drawn: Parameters,
@@ -61,10 +67,9 @@ class KFold:
             outcome = workers.train(setup.problem, numbers, checkpoints, until=epoch)
             early.append(validation_chi2(outcome, epoch))
             usual = [r["early"][len(early) - 1] for r in others() if r["fate"] == COMPLETE]
-            if len(usual) >= LEAST_TO_PRUNE and early[-1] > (1 + search.prune_margin) * np.median(
-                usual
-            ):
-                record = {"fate": "diverged" if outcome.diverged.mean() > 0.5 else "pruned"}
+            limit = np.median(usual) if len(usual) >= LEAST_TO_PRUNE else np.inf
+            if early[-1] > (1 + search.prune_margin) * limit:
+                record = _given_up(outcome, "pruned")
                 break
         else:
             outcome = workers.train(setup.problem, numbers, checkpoints)
@@ -77,7 +82,7 @@ class KFold:
         ensembles = setup.judge_cases(outcome)
         passed = [len(ensemble.members) for ensemble in ensembles]
         if min(passed) < max(2, self.config.replicas / 2):
-            return {"fate": "diverged" if outcome.diverged.mean() > 0.5 else "vetoed"}
+            return _given_up(outcome, "vetoed")
         folds = pd.DataFrame(
             merit(
                 ensemble.predictions[ensemble.members][:, ~case.used],
@@ -99,6 +104,10 @@ class KFold:
             "passed": sum(passed) / len(outcome.numbers),
             **by_fold,
         }
+
+
+def _given_up(outcome: Outcome, fate: str) -> Record:
+    return {"fate": "diverged" if outcome.diverged.mean() > 0.5 else fate}
 
 
 def validation_chi2(outcome: Outcome, epoch: int) -> float:

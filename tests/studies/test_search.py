@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import pdffit
 from pdffit.compose import load_config
+from pdffit.studies.crew import Crew
 from pdffit.studies.folds import held_out, merit
 from pdffit.studies.space import parameters_of
 from pdffit.studies.trials import KFold, select
@@ -131,6 +133,25 @@ def test_hopeless_and_diverged_trials_end_early(kfold, workers, tmp_path):
     ]
     assert slow["replica_epochs"] == 6 * 100
     assert again["chi2_pdf"] == good["chi2_pdf"]
+
+
+def test_a_trial_that_keeps_killing_its_process_fails_and_the_next_one_runs():
+    def killing(count):
+        def trial(dead):
+            assert not dead
+            if next(deaths, None):
+                dead.append(True)
+                raise pdffit.FitError("A training process ended with status -9.")
+            return {"fate": "complete"}
+
+        deaths = iter([True] * count)
+        return trial
+
+    with Crew(lambda: nullcontext([])) as crew:
+        fates = [crew.run(killing(count))["fate"] for count in (9, 9, 1, 9, 0, 9, 9, 9)]
+        assert fates == ["failed"] * 2 + ["complete", "failed", "complete"] + ["failed"] * 3
+        with pytest.raises(pdffit.FitError, match=r"3 trials in a row .* status -9"):
+            crew.run(killing(0))
 
 
 def test_memory_does_not_grow_with_the_trials(kfold, workers, tmp_path):

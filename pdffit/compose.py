@@ -19,7 +19,7 @@ from pdffit.config import SCHEMAS
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.files import read_settings
 from pdffit.paths import CONFIGS, user_path
-from pdffit.schema import explain, flatten, merged, typed
+from pdffit.schema import entry_of, explain, flatten, merged, typed
 
 TEXT_KEYS = (
     "name",
@@ -106,6 +106,11 @@ def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list
         elif key == "extra_data" and not quoted and not (sweep and "],[" in value):
             entries = value[1:-1].split(",") if value[:1] + value[-1:] == "[]" else [value]
             argument = f"{key}={_text([entry.strip() for entry in entries if entry])}"
+        elif key.startswith("+") and (entry := entry_of(key.lstrip("+"), SCHEMAS[command])):
+            section, name = entry
+            if value.startswith("{") or not key.endswith(f"{section}.{name}"):
+                # Hydra would add an untyped entry, which the schema refuses; a merge types it.
+                prepared.append(f"+{section}={{{name}:{{}}}}")
         prepared.append(argument)
     return prepared
 
@@ -164,9 +169,5 @@ def _explain(error: BaseException, schema: type) -> str:
     first_lines = " ".join(str(error).split("\n\n")[0].split())
     for cause in (error, error.__cause__, error.__context__):
         if isinstance(cause, OmegaConfBaseException):
-            return (
-                explain(cause, schema)
-                if cause.full_key
-                else f"{first_lines}: {explain(cause, schema)}"
-            )
+            return ("" if cause.full_key else f"{first_lines}: ") + explain(cause, schema)
     return first_lines

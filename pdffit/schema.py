@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 from omegaconf import OmegaConf
 from omegaconf.errors import (
@@ -67,18 +67,46 @@ def _replaced(value: Any, new: str) -> Any:
 def explain(error: OmegaConfBaseException, schema: type) -> str:
     key = str(error.full_key)
     if isinstance(error, ConfigAttributeError | ConfigKeyError):
-        return f"Unknown key '{key}'.{suggestion(key, keys(schema))}"
+        return f"Unknown key '{key}'.{_hint(key, schema)}"
     if isinstance(error, MissingMandatoryValue):
         return f"The key '{key}' needs a value."
     reason = str(error).splitlines()[0].rstrip(".")
     return f"{key}: {reason}." if error.full_key else f"{reason}."
 
 
-def keys(schema: Any, prefix: str = "") -> Iterator[str]:
+def _hint(key: str, schema: type) -> str:
+    if not (entry := entry_of(key, schema)):
+        return suggestion(key, keys(schema))
+    section, name = entry
+    if key == f"{section}.{name}":
+        return " To add it, put a + before the key."
+    own = [known for known in keys(schema) if known.startswith(f"{section}.")]
+    return suggestion(key, [known.replace(section, f"{section}.{name}") for known in own])
+
+
+def keys(schema: type) -> list[str]:
+    return [key for key, _ in _typed_keys(schema)]
+
+
+def entry_of(key: str, schema: type) -> tuple[str, str] | None:
+    """For a key within a section whose entries have any names: that section, and the name."""
+    for section, kind in _typed_keys(schema):
+        if get_origin(kind) is dict and (name := re.match(rf"{section}\.([\w-]+)", key)):
+            return section, name[1]
+    return None
+
+
+def _typed_keys(schema: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for field in fields(schema):
-        yield prefix + field.name
-        for inner in filter(is_dataclass, getattr(field.type, "__args__", [field.type])):
-            yield from keys(inner, f"{prefix}{field.name}.")
+        yield prefix + field.name, field.type
+        for inner in _sections_in(field.type):
+            yield from _typed_keys(inner, f"{prefix}{field.name}.")
+
+
+def _sections_in(kind: Any) -> list[Any]:
+    return (
+        [kind] if is_dataclass(kind) else [s for arg in get_args(kind) for s in _sections_in(arg)]
+    )
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

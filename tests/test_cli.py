@@ -72,6 +72,9 @@ def refusal(*arguments):
         ("mhou=null", "mhou=none is off"),
         ("data.exclude=[[a]]", "a flat list"),
         ("model.sum_rules.moments={}", "would change nothing"),
+        ("model.sum_rules.moments.V.value=1", "put a + before the key"),
+        ("+model.sum_rules.moments.V.value=1", "'model.sum_rules.moments.V.error' needs a value"),
+        ("model.sum_rules.moments.T3.valeu=1", "Did you mean 'model.sum_rules.moments.T3.value'?"),
         ("config=~nobody-at-all/x", "Cannot read"),
         ("extra_data=[absent file.csv]", "absent file.csv"),
         ("config=absent.yaml", "absent.yaml"),
@@ -116,6 +119,17 @@ def test_python_values_arrive_as_they_are():
         ["a, b.csv"],
     )
     assert config.model.sum_rules.moments["T8"] is None
+
+
+def test_an_entry_is_added_key_by_key():
+    added = {
+        "+model.sum_rules.moments.T8": {"value": 0.5, "error": 0.1},
+        "+model.exponents_in_lead.g": "{alpha:[0,1],beta:[2,3]}",
+    }
+    model = asdict(load_config("nuclear_dis", added).model)
+    assert list(model["sum_rules"]["moments"]) == ["V", "V3", "V8", "T8"]
+    assert model["sum_rules"]["moments"]["T8"] == {"value": 0.5, "error": 0.1}
+    assert model["exponents_in_lead"] == {"g": {"alpha": [0, 1], "beta": [2, 3]}}
 
 
 def test_other_refusals(toy_set, small_fit):

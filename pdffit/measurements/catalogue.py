@@ -16,6 +16,7 @@ from pdffit.measurements.montblanc import load_map
 from pdffit.measurements.nuclear import load_ratio
 
 _TYPES = {"THEORYCORR": CORRELATED, "THEORYUNCORR": UNCORRELATED}
+_PARTLY = "partly_correlated"
 
 
 @cache
@@ -31,8 +32,13 @@ def load_dataset(name: str) -> DataSet:
     if name not in catalogue():
         hint = suggestion(name, catalogue())
         raise InputError(f"Unknown data set '{name}'.{hint} `pdffit list` shows them all.")
-    facts = dict(catalogue()[name])
+    facts = {key: value for key, value in catalogue()[name].items() if key != _PARTLY}
     return READERS[facts.pop("source", "nnpdf-data")](name, facts.pop("process"), facts)
+
+
+def is_partly_correlated(name: str) -> bool:
+    """Whether a set's source leaves open how much of its systematic errors is correlated."""
+    return catalogue().get(name, {}).get(_PARTLY, False)
 
 
 def _packaged(name: str, process: str, facts: dict[str, Any]) -> DataSet:

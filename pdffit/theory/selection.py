@@ -9,7 +9,7 @@ import numpy as np
 
 from pdffit.config import Config, DataConfig, one_of
 from pdffit.errors import InputError
-from pdffit.measurements.catalogue import catalogue, load_dataset
+from pdffit.measurements.catalogue import catalogue, is_partly_correlated, load_dataset
 from pdffit.measurements.data import Data
 from pdffit.measurements.dataset import MAX_POINTS, DataSet
 from pdffit.processes import PROCESSES, own_process
@@ -20,24 +20,10 @@ log = logging.getLogger(__name__)
 
 def select_data(config: Config) -> Data:
     """The named sets and extra_data, less data.exclude. A card for a named set takes its place."""
-    extra = [dataset for entry in config.extra_data for dataset in read_extra(entry)]
-    if (size := sum(len(s) for s in extra if s.name not in catalogue())) > MAX_POINTS:
-        raise InputError(f"extra_data has {size} points in all; the limit is {MAX_POINTS}.")
-    for name, ours in PROCESSES.items():
-        size = sum(len(s) for s in extra if s.process == name and s.name not in catalogue())
-        if size > ours.most_points:
-            raise InputError(
-                f"extra_data has {size} points of {name}; the limit is {ours.most_points}."
-            )
-    for key, names in {
-        "data.sets": config.data.sets,
-        "extra_data": [s.name for s in extra],
-    }.items():
-        if repeated := [name for name, count in Counter(names).items() if count > 1]:
-            raise InputError(f"{key} names the set {repeated[0]} twice.")
-    sets = {name: load_dataset(name) for name in set_names(config.data)} | {
-        s.name: s for s in extra
-    }
+    _refuse_repeats("data.sets", config.data.sets)
+    extra = _extra(config.extra_data)
+    sets = {name: load_dataset(name) for name in set_names(config.data)}
+    sets |= {dataset.name: dataset for dataset in extra}
     for pattern in config.data.exclude:
         if not any(fnmatchcase(name, pattern) for name in [*catalogue(), *sets]):
             raise InputError(f"data.exclude: '{pattern}' matches no data set. See `pdffit list`.")
@@ -47,7 +33,8 @@ def select_data(config: Config) -> Data:
     for process in config.data.processes or ():
         one_of("data.processes", process, dict.fromkeys(s.process for s in sets.values()))
     chosen = [s for s in sets.values() if s.process in (config.data.processes or [s.process])]
-    chosen = [_with_correlations(s, config.data) for s in chosen]
+    share = config.data.compass_correlation
+    chosen = [s.partly_correlated(share) if is_partly_correlated(s.name) else s for s in chosen]
     return after_cuts(_without_errors(chosen, config.data.drop_errors), config.data)
 
 
@@ -61,10 +48,24 @@ def set_names(config: DataConfig) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _with_correlations(dataset: DataSet, config: DataConfig) -> DataSet:
-    if dataset.name in catalogue() and dataset.name.startswith(("COMPASS_PI_", "COMPASS_KA_")):
-        return dataset.partly_correlated(config.compass_correlation)
-    return dataset
+def _extra(entries: list[str]) -> list[DataSet]:
+    """Cards for named sets do not count towards the limits."""
+    sets = [dataset for entry in entries for dataset in read_extra(entry)]
+    new = [dataset for dataset in sets if dataset.name not in catalogue()]
+    if (size := sum(map(len, new))) > MAX_POINTS:
+        raise InputError(f"extra_data has {size} points in all; the limit is {MAX_POINTS}.")
+    for name, ours in PROCESSES.items():
+        if (size := sum(len(s) for s in new if s.process == name)) > ours.most_points:
+            raise InputError(
+                f"extra_data has {size} points of {name}; the limit is {ours.most_points}."
+            )
+    _refuse_repeats("extra_data", [dataset.name for dataset in sets])
+    return sets
+
+
+def _refuse_repeats(key: str, names: list[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{key} names the set {repeated[0]} twice.")
 
 
 def _without_errors(sets: list[DataSet], patterns: list[str]) -> list[DataSet]:
@@ -87,11 +88,6 @@ def after_cuts(sets: Sequence[DataSet], config: DataConfig) -> Data:
         log.warning("The cuts %s leave nothing of %s.", cuts, ", ".join(emptied))
     for before, after in zip(sets, kept, strict=True):
         if 0 < len(after) < len(before) and before.name not in catalogue():
-            log.warning(
-                "The cuts %s leave %d of the %d points of %s.",
-                cuts,
-                len(after),
-                len(before),
-                before.name,
-            )
+            left = f"{len(after)} of the {len(before)} points of {before.name}"
+            log.warning("The cuts %s leave %s.", cuts, left)
     return Data([dataset for dataset in kept if dataset])

@@ -1,5 +1,6 @@
 # The data of MAPFF1.0, by the names of their files in MapCollaboration/MontBlanc.
 # z_above and z_below are cuts of the set's own, on z or on the whole of a bin.
+# The systematic errors of a partly_correlated set are split by data.compass_correlation.
 ALEPH_PI_PLUS_MINUS: &sia {source: MontBlanc, process: sia}
 BABAR_PI_PLUS_MINUS_CONVENTIONAL: {<<: *sia, z_above: 0.076}
 BABAR_PI_PLUS_MINUS_PROMPT: {<<: *sia, z_above: 0.076}
@@ -40,14 +41,14 @@ TASSO_34_KA_PLUS_MINUS: *sia
 TASSO_44_KA_PLUS_MINUS: *sia
 TOPAZ_KA_PLUS_MINUS: *sia
 TPC_KA_PLUS_MINUS: *sia
-COMPASS_PI_MINUS: &sidis {source: MontBlanc, process: sidis}
-COMPASS_PI_PLUS: *sidis
-HERMES_PI_MINUS_DEUTERON: &hermes {<<: *sidis, z_above: 0.2, z_below: 0.8}
+COMPASS_PI_MINUS: &compass {source: MontBlanc, process: sidis, partly_correlated: true}
+COMPASS_PI_PLUS: *compass
+HERMES_PI_MINUS_DEUTERON: &hermes {source: MontBlanc, process: sidis, z_above: 0.2, z_below: 0.8}
 HERMES_PI_MINUS_PROTON: *hermes
 HERMES_PI_PLUS_DEUTERON: *hermes
 HERMES_PI_PLUS_PROTON: *hermes
-COMPASS_KA_MINUS: *sidis
-COMPASS_KA_PLUS: *sidis
+COMPASS_KA_MINUS: *compass
+COMPASS_KA_PLUS: *compass
 HERMES_KA_MINUS_DEUTERON: *hermes
 HERMES_KA_MINUS_PROTON: *hermes
 HERMES_KA_PLUS_DEUTERON: *hermes

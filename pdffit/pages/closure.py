@@ -9,7 +9,8 @@ import pandas as pd
 from pdffit.config import Config
 from pdffit.pages.page import Page, Picture, Section, Table
 from pdffit.plots.closure import scatter_about_truth
-from pdffit.plots.panels import Curve, density, panels, symbol, variable
+from pdffit.plots.labels import density, symbol, variable
+from pdffit.plots.panels import Curve, panels
 from pdffit.qcd.grid import Array
 
 COLUMNS = {

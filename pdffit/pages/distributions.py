@@ -7,7 +7,8 @@ import pandas as pd
 
 from pdffit.distributions import DISTRIBUTIONS
 from pdffit.pages.page import Picture, Section, Table
-from pdffit.plots.panels import Curve, density, panels, symbol, variable
+from pdffit.plots.labels import density, symbol, variable
+from pdffit.plots.panels import Curve, panels
 from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
 from pdffit.results.pdf import LIGHT, PDF

@@ -7,6 +7,7 @@ import pandas as pd
 
 from pdffit.pages.page import Picture, Section, Table
 from pdffit.plots.data import coverage, data_and_theory
+from pdffit.plots.labels import observable
 from pdffit.processes import PROCESSES
 from pdffit.results.run import Run
 
@@ -23,9 +24,8 @@ COLUMNS = {
 def sections(runs: Runs) -> Iterator[Section]:
     yield Section("Fit quality", _chi2(runs), "χ² per point of the central prediction.")
     text = (
-        "Error bars are experimental, and bands come from the distributions. A pull is "
-        "theory minus "
-        "data, over the experimental error and that of missing higher orders."
+        "Error bars are experimental, and bands come from the distributions. A pull is theory "
+        "minus data, over the experimental error and that of missing higher orders."
     )
     yield Section("Data and theory", _data(runs), text)
 
@@ -80,7 +80,7 @@ def _data(runs: Runs) -> Iterator[Picture]:
         data = rows.drop_duplicates("point").set_index("point", drop=False)
         known = data.ours.all()
         abscissa = PROCESSES[data.process.iloc[0]].against(data) if known else "point"
-        observable = ", ".join(data.observable.unique()) if known else "value"
+        label = _label(data) if known else "value"
         theories = {}
         for run, own in rows.groupby("run", sort=False):
             own = own.set_index("point").reindex(data.index)
@@ -89,6 +89,16 @@ def _data(runs: Runs) -> Iterator[Picture]:
         x, values, errors = data[[abscissa, "data", "error"]].to_numpy(float).T
         yield Picture(
             f"data_{name}",
-            data_and_theory(name, (abscissa, observable), x, values, errors, theories),
+            data_and_theory(name, (abscissa, label), x, values, errors, theories),
             size="third",
         )
+
+
+def _label(points: pd.DataFrame) -> str:
+    """Targets that vary within a set are A, and B in the denominator."""
+    targets = points.reindex(columns=["target", "denominator"]).fillna("")
+    named = [
+        column.iloc[0] if column.nunique() == 1 else letter
+        for (_, column), letter in zip(targets.items(), "AB", strict=True)
+    ]
+    return ", ".join(observable(name, *named) for name in points.observable.unique())

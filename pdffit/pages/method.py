@@ -7,7 +7,8 @@ import pandas as pd
 
 from pdffit.pages.page import Picture, Section, Table
 from pdffit.plots.data import correlations, shift_and_uncertainty
-from pdffit.plots.panels import Curve, panels, symbol
+from pdffit.plots.labels import symbol
+from pdffit.plots.panels import Curve, panels
 from pdffit.plots.training import training
 from pdffit.qcd.grid import Array
 from pdffit.results.exponents import effective_alpha, effective_beta

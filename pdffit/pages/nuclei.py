@@ -6,7 +6,8 @@ import numpy as np
 
 from pdffit.config import TheoryConfig
 from pdffit.pages.page import Picture, Section
-from pdffit.plots.panels import Curve, panels, symbol
+from pdffit.plots.labels import symbol
+from pdffit.plots.panels import Curve, panels
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import GRID, Array
 from pdffit.results.run import Fit

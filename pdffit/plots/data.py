@@ -7,18 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
+from pdffit.plots.labels import ASYMMETRIES, AXES
 from pdffit.plots.style import GREY, Figure, as_text, colour, decades, styled
 from pdffit.qcd.grid import Array
 
-AXES = {"x": "$x$", "z": "$z$", "pT": "$p_T$ [GeV]", "m_jj": "$m_{jj}$ [GeV]", "eta": r"$\eta$"}
-ASYMMETRIES = {
-    "g1": "$g_1$",
-    "g1/F1": "$g_1/F_1$",
-    "g1c/F1c": "$g_1^c/F_1^c$",
-    "A1": "$A_1$",
-    "A_L": "$A_L$",
-    "A_LL": "$A_{LL}$",
-}
 MANY = 300
 """More points than this are drawn as pixels, which keeps a page small."""
 
@@ -32,15 +24,16 @@ def data_and_theory(
     error: Array,
     theories: Mapping[str, tuple[Array, Array, Array]],
 ) -> Figure:
-    """Args:
-    labels: The names of x and of the observable.
-    theories: Each run's central values, their errors, and their pulls.
+    """With the pulls in a panel below.
+
+    Args:
+        labels: The name of x, and the label of the observable.
+        theories: Each run's central values, their errors, and their pulls.
     """
     figure = Figure(figsize=(4.8, 3.9))
-    main, pulls = (
-        figure.add_axes((0.18, 0.36, 0.79, 0.56)),
-        figure.add_axes((0.18, 0.135, 0.79, 0.2)),
-    )
+    main = figure.add_axes((0.18, 0.36, 0.79, 0.56))
+    pulls = figure.add_axes((0.18, 0.135, 0.79, 0.2))
+    abscissa, observable = labels
     size = 3.5 if len(x) < 60 else 2
     _bars(main, x, data, error, color="0.45", linewidth=0.8)
     main.plot(x, data, "o", color="0.15", markersize=size, label="data", rasterized=len(x) > MANY)
@@ -57,32 +50,15 @@ def data_and_theory(
     pulls.axhspan(-1, 1, color="0.92", linewidth=0)
     for axes in (main, pulls):
         axes.axhline(0, color=GREY, linewidth=0.6, zorder=0)
-        if labels[0] in ("x", "z") and x.max() > 8 * x.min():
-            axes.set_xscale("log")
-            axes.xaxis.set_minor_locator(NullLocator())
-            axes.xaxis.set_major_locator(
-                LogLocator(subs=(1, 2, 5) if x.max() < 100 * x.min() else (1,))
-            )
-            decades(axes.xaxis)
-        else:
-            axes.xaxis.set_major_locator(MaxNLocator(5, integer=labels[0] == "point"))
+        _scale_x(axes, abscissa, x)
     # A few huge errors must not flatten the rest.
     shown = np.minimum(error, 3 * np.median(error) + 0.2 * np.ptp(data))
-    ends = np.concatenate(
-        [data - shown, data + shown, *(c + s * e for c, e, _ in theories.values() for s in (-1, 1))]
-    )
-    ends = ends[np.isfinite(ends)]
-    if data.min() > 0 and data.max() > 30 * data.min() and labels[1] not in ASYMMETRIES:
-        main.set(yscale="log", ylim=(data.min() / 2, data.max() * 5))
-        main.yaxis.set_minor_locator(NullLocator())
-        decades(main.yaxis)
-    else:
-        main.set_ylim(ends.min() - 0.05 * np.ptp(ends), ends.max() + 0.2 * np.ptp(ends))
-        main.yaxis.set_major_locator(MaxNLocator(5))
-    main.set(xticks=[], ylabel=ASYMMETRIES.get(labels[1], as_text(labels[1])))
+    ends = [c + sign * e for c, e, *_ in [(data, shown), *theories.values()] for sign in (-1, 1)]
+    _scale_y(main, observable, data, np.concatenate(ends))
+    main.set(xticks=[], ylabel=observable)
     pulls.set(
         xlim=main.get_xlim(),
-        xlabel=AXES.get(labels[0], labels[0]),
+        xlabel=AXES.get(abscissa, abscissa),
         ylabel="pull",
         ylim=(-reach, reach),
     )
@@ -94,6 +70,29 @@ def data_and_theory(
     return figure
 
 
+def _scale_x(axes: Axes, abscissa: str, x: Array) -> None:
+    if abscissa in ("x", "z") and x.max() > 8 * x.min():
+        axes.set_xscale("log")
+        axes.xaxis.set_minor_locator(NullLocator())
+        steps = (1, 2, 5) if x.max() < 100 * x.min() else (1,)
+        axes.xaxis.set_major_locator(LogLocator(subs=steps))
+        decades(axes.xaxis)
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=abscissa == "point"))
+
+
+def _scale_y(axes: Axes, observable: str, data: Array, ends: Array) -> None:
+    """A linear axis holds the ends of the error bars."""
+    if data.min() > 0 and data.max() > 30 * data.min() and observable not in ASYMMETRIES.values():
+        axes.set(yscale="log", ylim=(data.min() / 2, data.max() * 5))
+        axes.yaxis.set_minor_locator(NullLocator())
+        decades(axes.yaxis)
+    else:
+        ends = ends[np.isfinite(ends)]
+        axes.set_ylim(ends.min() - 0.05 * np.ptp(ends), ends.max() + 0.2 * np.ptp(ends))
+        axes.yaxis.set_major_locator(MaxNLocator(5))
+
+
 def _bars(axes: Axes, x: Array, centre: Array, error: Array, **style: Any) -> None:
     """All error bars as one line."""
     y = np.column_stack([centre - error, centre + error, np.full(len(x), np.nan)])
@@ -103,9 +102,7 @@ def _bars(axes: Axes, x: Array, centre: Array, error: Array, **style: Any) -> No
 @styled
 def coverage(points: Mapping[str, tuple[Array, Array]], variable: str = "x") -> Figure:
     figure = Figure(figsize=(7, 4.6), layout="constrained")
-    axes = figure.add_subplot(
-        xscale="log", yscale="log", xlabel=AXES[variable], ylabel="$Q^2$ [GeV$^2$]"
-    )
+    axes = figure.add_subplot(xscale="log", yscale="log", xlabel=AXES[variable], ylabel=AXES["Q2"])
     for number, (name, (x, q2)) in enumerate(points.items()):
         marker = "osD^v"[number % 5]
         axes.plot(
@@ -127,9 +124,7 @@ def coverage(points: Mapping[str, tuple[Array, Array]], variable: str = "x") -> 
 
 @styled
 def correlations(matrix: Array, blocks: Mapping[str, float]) -> Figure:
-    """Args:
-    blocks: The share of the matrix that each process takes, in order.
-    """
+    """`blocks` has the share of the matrix that each process takes, in order."""
     figure = Figure(figsize=(6.2, 5.2), layout="constrained")
     axes = figure.add_subplot()
     image = axes.imshow(

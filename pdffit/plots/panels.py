@@ -1,15 +1,12 @@
 """Curves with bands, in a grid of panels."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pdffit.plots.style import GREY, Figure, as_text, colour, decades, styled
-from pdffit.qcd.flavours import PARTONS, PIDS
 from pdffit.qcd.grid import Array
-from pdffit.qcd.kinds import KINDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,29 +74,3 @@ def panels(
         fontsize=10,
     )
     return figure
-
-
-def variable(kind: str) -> str:
-    return "$z$" if KINDS[kind].is_timelike else "$x$"
-
-
-def density(flavour: str | int, kind: str) -> str:
-    """The label of x f, or of z D."""
-    return f"{variable(kind)[:-1]}\\,{symbol(flavour, kind)}$"
-
-
-def symbol(flavour: str | int, kind: str) -> str:
-    r"""A flavour in TeX.
-
-    >>> symbol(-2, "helicity"), symbol("T3", "unpolarised"), symbol("d+ubar", "pion")
-    ('\\Delta \\bar{u}', 'T_{3}', 'D_{d+\\bar{u}}')
-    """
-    name = flavour if isinstance(flavour, str) else PARTONS[PIDS.tolist().index(flavour)]
-    for pattern, tex in {
-        "Sigma": r"\\Sigma",
-        r"(\w)bar": r"\\bar{\1}",
-        "([+-])$": r"^{\1}",
-        r"(\d+)": r"_{\1}",
-    }.items():
-        name = re.sub(pattern, tex, name)
-    return f"D_{{{name}}}" if KINDS[kind].is_timelike else r"\Delta " * (kind == "helicity") + name

@@ -90,12 +90,11 @@ class PDF:
         self, q: float = 10.0, flavours: Sequence[Flavour] = LIGHT, compare: Sequence["PDF"] = ()
     ) -> "Figure":
         """Each flavour with its band of one standard deviation, beside those of other sets."""
-        from pdffit.plots.panels import Curve, density, panels, variable
+        from pdffit.plots.labels import density, variable
+        from pdffit.plots.panels import Curve, panels
 
-        x, sets = (
-            np.geomspace(max(1e-3, *(s.set.x_min for s in (self, *compare))), 1, 200),
-            [self, *compare],
-        )
+        sets = [self, *compare]
+        x = np.geomspace(max(1e-3, *(s.set.x_min for s in sets)), 1, 200)
         curves = {
             density(f, self.kind): [Curve(s.set.name, x, *s.band(f, x, q)) for s in sets]
             for f in flavours

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 import wandb
+from matplotlib.mathtext import MathTextParser
 from nbclient import NotebookClient
 
 import pdffit
 from pdffit.cli import main
 from pdffit.errors import InputError
 from pdffit.pages.report import report
+from pdffit.plots.labels import OBSERVABLES
+from pdffit.processes import PROCESSES
 from pdffit.results.verdict import Level, judge
 from tests.small import SETS, SMALL
 
@@ -119,6 +122,12 @@ def test_users_text_stays_text(toy_set, tmp_path):
     found = tags(pdffit.report(run, output=tmp_path / "out"))
     assert not any("onerror" in attributes or tag == "b" for tag, attributes in found)
     assert "<img" not in run._repr_html_()
+
+
+def test_every_observable_has_a_label_that_can_be_drawn():
+    for process in PROCESSES.values():
+        for name in process.choices["observable"]:
+            assert MathTextParser("path").parse(OBSERVABLES[name]).width > 0
 
 
 def test_verdict(small_fit):

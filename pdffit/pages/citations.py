@@ -10,13 +10,14 @@ from typing import Any
 import pandas as pd
 
 from pdffit.config import Config
+from pdffit.distributions import DISTRIBUTIONS
 from pdffit.formats.commondata import packaged_reference
 from pdffit.formats.files import read_yaml
 from pdffit.measurements.catalogue import catalogue
 from pdffit.pages.page import Page, Section, Table
 from pdffit.results.pdf import PDF
 from pdffit.results.run import Fit, Run
-from pdffit.theory.inputs import REFERENCES
+from pdffit.theory.inputs import OUR_SETS, REFERENCES
 from pdffit.theory.theory import Theory
 
 
@@ -73,17 +74,16 @@ def _papers(summary: Mapping[str, Any], config: Config, trained: bool) -> dict[s
 
 def _topics(summary: Mapping[str, Any], config: Config, trained: bool) -> Iterator[str]:
     """The keys of citations.yaml that apply."""
-    distribution, processes = config.model.distribution, summary["processes"]
+    known = DISTRIBUTIONS.get(config.model.distribution)  # a run holds no user's class
+    kind, processes = known.kind if known else "", summary["processes"]
     varied, t0 = config.mhou.prescription != "none", config.data.t0
     if trained:
-        yield distribution
+        yield kind
     yield "always"
     for name, process in processes.items():
-        yield from (name, f"{name} {process['order']}")
+        yield from (name, f"{name} {process['order']}", f"{name} {kind}")
         if "PineAPPL" in process["accuracy"]:
             yield "PineAPPL"
-    if "dis" in processes and distribution.startswith("helicity"):
-        yield "polarised dis"
     if "dis" in processes and config.theory.target_mass:
         yield "target mass"
     if varied:
@@ -93,4 +93,4 @@ def _topics(summary: Mapping[str, Any], config: Config, trained: bool) -> Iterat
     if t0 and (trained or varied):
         yield t0
     for name in (str(summary.get(key)) for key in (*REFERENCES, "pdf")):
-        yield "pion" if name.startswith(("pdffit_pion", "pdffit_kaon")) else name
+        yield OUR_SETS.get(name, name)  # our own fits rest on the method of their kind

@@ -16,14 +16,14 @@ data:
   STAR-2013_SHP_*: inspirehep.net/literature/1674826
   "*_F2RATIO": the measurement; our copy, from github.com/NNPDF/yadism, names no paper
 
-# By what a run has: a kind of fit, a process, a process at an order, a reference set or a feature.
+# By what a run has: a kind of fit, a process, a process at an order or of a kind, a reference
+# set or a feature.
 theory:
   always:
     arXiv:2202.02338: EKO, the source of the evolution kernels
-  helicity: &helicity
+  helicity:
     arXiv:2503.11814: NNPDFpol2.0, the method
-  helicity_with_strange: *helicity
-  proton: &proton
+  unpolarised: &proton
     arXiv:2109.02653: NNPDF4.0, the method
   nuclear: *proton
   pion: &mapff
@@ -35,7 +35,7 @@ theory:
     arXiv:1001.2312: FONLL, heavy quarks in DIS
     arXiv:2408.07383: FONLL with coexisting flavour numbers
   dis nnlo: *fonll
-  polarised dis:
+  dis helicity:
     arXiv:2401.10127: heavy quarks and target masses in polarised DIS
   target mass:
     arXiv:0709.1775: target-mass corrections

@@ -12,6 +12,8 @@ from pdffit.plots.panels import Curve, panels
 from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
 from pdffit.results.pdf import LIGHT, PDF
+from pdffit.results.run import Fit
+from pdffit.theory.inputs import TIMELIKE_START
 
 Sets = Mapping[str, PDF]
 Band = tuple[Array, Array]
@@ -31,19 +33,15 @@ def sections(sets: Sets, q: float) -> Iterator[Section]:
             f"Each set against {next(iter(sets))}. Hessian errors are scaled from their "
             "confidence level."
         )
-        yield Section(
-            "Ratios and distances",
-            _comparison(sets, x[x < 0.8], q, kind),
-            text,
-        )
+        yield Section("Ratios and distances", _comparison(sets, x[x < 0.8], q, kind), text)
     if polarised:
         text = "What quarks and gluons above a given x add to the proton's spin of ½."
         yield Section("Spin", _spin(polarised, q), text)
 
 
 def _bands(sets: Sets, x: Array, q: float, kind: str) -> Iterator[Picture]:
-    lowest = max(5.0 * KINDS[kind].is_timelike, *(pdf.set.q_range[0] for pdf in sets.values()))
-    basis = next(d.basis for d in DISTRIBUTIONS.values() if d.kind == kind)
+    basis, start = _start(sets, kind)
+    lowest = max(start, *(pdf.set.q_range[0] for pdf in sets.values()))
     for name, flavours, scale, caption in [
         ("flavour_basis", LIGHT, q, "The flavour basis."),
         ("fit_basis", basis, lowest, "The basis of the fit, at its starting scale."),
@@ -53,6 +51,16 @@ def _bands(sets: Sets, x: Array, q: float, kind: str) -> Iterator[Picture]:
             for f in flavours
         }
         yield Picture(name, panels(curves, f"Q = {scale:g} GeV", variable(kind)), caption)
+
+
+def _start(sets: Sets, kind: str) -> tuple[Sequence[str], float]:
+    """The basis and the starting scale of the first fit of this kind, or else the usual ones."""
+    usual = next(d for d in DISTRIBUTIONS.values() if d.kind == kind)
+    for pdf in sets.values():
+        if isinstance(pdf, Fit) and pdf.kind == kind:
+            own = DISTRIBUTIONS.get(pdf.settings.model.distribution, usual)
+            return own.basis, pdf.settings.theory.q0
+    return usual.basis, TIMELIKE_START if KINDS[kind].is_timelike else 0
 
 
 def _comparison(sets: Sets, x: Array, q: float, kind: str) -> Iterator[Picture]:
@@ -72,9 +80,8 @@ def _comparison(sets: Sets, x: Array, q: float, kind: str) -> Iterator[Picture]:
 
     def ratio(band: Band, first: Band) -> Band:
         # A gap where the first set changes sign.
-        divisor = np.where(
-            np.diff(np.sign(first[0]), prepend=np.sign(first[0][0])), np.nan, first[0]
-        )
+        sign = np.sign(first[0])
+        divisor = np.where(np.diff(sign, prepend=sign[0]), np.nan, first[0])
         return band[0] / divisor, band[1] / abs(divisor)
 
     title = f"Q = {q:g} GeV"

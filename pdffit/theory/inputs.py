@@ -35,6 +35,8 @@ SHIPPED = OUR_SETS | {
 
 REFERENCES = ("unpolarised", "pion", "kaon")
 HADRONS = {211: "pion", 321: "kaon"}
+TIMELIKE_START = 5.0
+"""The usual starting scale of fragmentation functions, in GeV."""
 BOUND_PROTONS = "bound_protons.npz"
 """In the folder of a fit with nuclei, whose sets hold average nucleons."""
 
@@ -201,7 +203,8 @@ def _taken_over(key: str, pdf: PdfSet, kind: str, theory: TheoryConfig) -> Input
 
 def _fragmentation(key: str, pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
     """Taken over where all five quarks are active."""
-    found = InputSet.of(pdf, theory.q0 if theory.q0 >= theory.mb else max(5.0, theory.mb))
+    q0 = theory.q0 if theory.q0 >= theory.mb else max(TIMELIKE_START, theory.mb)
+    found = InputSet.of(pdf, q0)
     if pdf.particle < 0 or np.allclose(found.xf[0], found.xf[0, CONJUGATE], rtol=1e-5):
         raise InputError(
             f"{key}={pdf.name} must be the set of the positive hadron, not of the negative one "

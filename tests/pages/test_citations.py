@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import pdffit
+from pdffit.distributions import DISTRIBUTIONS
 from pdffit.measurements.catalogue import catalogue
 from pdffit.pages.citations import data_reference, section, with_citations
 from pdffit.pages.page import Page
@@ -27,3 +30,10 @@ def test_a_study_cites_what_a_fit_of_its_data_does(small, small_fit):
     (cited,) = with_citations(Page("", "", []), small.config, small.theory).sections
     for ours, fits in zip(cited.items, section([small_fit]).items, strict=True):
         assert ours.frame.equals(fits.frame)
+
+
+def test_a_users_distribution_cites_the_papers_of_its_kind(small, monkeypatch):
+    monkeypatch.setitem(DISTRIBUTIONS, "mine", DISTRIBUTIONS["helicity"])
+    config = replace(small.config, model=replace(small.config.model, distribution="mine"))
+    (cited,) = with_citations(Page("", "", []), config, small.theory).sections
+    assert {"arXiv:2503.11814", "arXiv:2401.10127"} <= set(cited.items[0].frame.index)

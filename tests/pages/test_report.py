@@ -13,6 +13,7 @@ from nbclient import NotebookClient
 import pdffit
 from pdffit.cli import main
 from pdffit.errors import InputError
+from pdffit.pages.page import Page
 from pdffit.pages.report import report
 from pdffit.plots.labels import OBSERVABLES
 from pdffit.processes import PROCESSES
@@ -122,6 +123,14 @@ def test_users_text_stays_text(toy_set, tmp_path):
     found = tags(pdffit.report(run, output=tmp_path / "out"))
     assert not any("onerror" in attributes or tag == "b" for tag, attributes in found)
     assert "<img" not in run._repr_html_()
+
+
+def test_a_fit_is_shown_in_its_own_basis_at_its_own_scale(small_fit):
+    fit = pdffit.load(small_fit)
+    fit.settings.model.distribution, fit.settings.theory.q0 = "helicity_with_strange", 1.3
+    figure = pictures(Page("", "", [report([fit]).sections[0]]))["fit_basis"]
+    assert "s^{-}" in figure.axes[-1].get_ylabel()
+    assert figure.texts[0].get_text() == "Q = 1.3 GeV"
 
 
 def test_every_observable_has_a_label_that_can_be_drawn():

@@ -64,6 +64,10 @@ class Distribution(ABC):
     def products(self, theory: Theory) -> Iterator[Product]:
         """The sets to write. The first stands for the fit."""
 
+    def partons(self, product: Product, model: Parametrisation, x: Array) -> Array:
+        """x f of a product at the starting scale, shape (replica, parton, x)."""
+        return product.partons @ self.to_partons @ model.at(x, product.a)
+
     def bounds(self, theory: Theory) -> dict[str, Any]:
         """Bounds "xf" on the moduli of "flavours" at "x" and "q", if there are any."""
         return {}

@@ -20,24 +20,7 @@ from pdffit.theory.theory import Theory
 BASIS = ("Sigma", "g", "V", "V3", "V8", "T3", "T8")
 INFO = {"Reference": "Method: arXiv:2109.02653", "SetType": "spacelike"}
 
-USUAL = [
-    "p",
-    "d",
-    "He4",
-    "Li6",
-    "Be9",
-    "C12",
-    "N14",
-    "Al27",
-    "Ca40",
-    "Fe56",
-    "Cu64",
-    "Ag108",
-    "Sn119",
-    "Xe131",
-    "Au197",
-    "Pb208",
-]
+USUAL = "p d He4 Li6 Be9 C12 N14 Al27 Ca40 Fe56 Cu64 Ag108 Sn119 Xe131 Au197 Pb208"
 """The nuclei behind the targets of today's data, which were corrected to Z = A/2."""
 
 
@@ -84,7 +67,7 @@ class Nuclear(Proton):
 
     def products(self, theory: Theory) -> Iterator[Product]:
         targets = theory.data.points.reindex(columns=["target", "denominator"]).stack().dropna()
-        by_mass = {n.a: n for n in map(Nucleus.parse, [*sorted(set(targets)), *USUAL])}
+        by_mass = {n.a: n for n in map(Nucleus.parse, [*sorted(set(targets)), *USUAL.split()])}
         fitted = [by_mass.get(a) or Nucleus(a, a / 2) for a in theory.nuclei]
         return map(nucleus_product, dict.fromkeys([*fitted, *self.asked]))
 

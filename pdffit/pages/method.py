@@ -27,7 +27,7 @@ def sections(fit: Fit, suffix: str) -> Iterator[Section]:
         "Medians and 68% intervals at the starting scale. Dashed lines are the ranges of the "
         "preprocessing exponents."
     )
-    if fit.config["model"]["exponents"]:
+    if fit.settings.model.exponents:
         yield Section(f"Effective exponents{suffix}", _exponents(fit), text)
 
 
@@ -47,11 +47,8 @@ def _training(fit: Fit) -> Iterator[Picture | Table]:
         "The last bin holds all χ² beyond."
     )
     yield Picture("training", training(curves, lengths, chi2), caption)
-    yield Table(
-        pd.DataFrame(
-            {"replicas": {verdict: len(rows) for verdict, rows in groups.items()}}
-        ).rename_axis("verdict")
-    )
+    counts = {verdict: len(rows) for verdict, rows in groups.items()}
+    yield Table(pd.DataFrame({"replicas": counts}).rename_axis("verdict"))
 
 
 def _positivity(fit: Fit) -> Iterator[Picture]:
@@ -66,14 +63,11 @@ def _positivity(fit: Fit) -> Iterator[Picture]:
     figure = panels(
         curves, f"Q² = {q**2:g} GeV²", log=False, y_range=(-1.25, 1.25), marks=[[-1, 0, 1]]
     )
-    yield Picture(
-        "positivity",
-        figure,
-        (
-            "At the points where it is imposed. The bound is the unpolarised distribution "
-            "plus its error."
-        ),
+    caption = (
+        "At the points where it is imposed. The bound is the unpolarised distribution plus its "
+        "error."
     )
+    yield Picture("positivity", figure, caption)
 
 
 def _mhou(fit: Fit) -> Iterator[Picture]:
@@ -102,7 +96,7 @@ def _mhou(fit: Fit) -> Iterator[Picture]:
 
 
 def _exponents(fit: Fit) -> Iterator[Picture]:
-    ranges, q = fit.config["model"]["exponents"], fit.set.q_range[0]
+    ranges, q = fit.settings.model.exponents, fit.set.q_range[0]
     ends: list[tuple[str, Callable[[Array, Array], Array], Array]] = [
         ("alpha", effective_alpha, np.geomspace(1e-6, 1e-2, 60)),
         ("beta", effective_beta, np.linspace(0.6, 0.97, 60)),
@@ -114,12 +108,6 @@ def _exponents(fit: Fit) -> Iterator[Picture]:
             ]
             for f in ranges
         }
-        yield Picture(
-            f"effective_{name}",
-            panels(
-                curves,
-                f"Q = {q:g} GeV",
-                log=name == "alpha",
-                marks=[r[name] for r in ranges.values()],
-            ),
-        )
+        marks = [getattr(exponents, name) for exponents in ranges.values()]
+        figure = panels(curves, f"Q = {q:g} GeV", log=name == "alpha", marks=marks)
+        yield Picture(f"effective_{name}", figure)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pdffit.config import TheoryConfig
 from pdffit.pages.page import Picture, Section
 from pdffit.plots.labels import symbol
 from pdffit.plots.panels import Curve, panels
@@ -32,7 +31,7 @@ def modifications(fit: Fit, q: float, nuclei: Array, x: Array) -> Array:
     """R, shape (replica, nucleus, flavour, x)."""
     source = fit.bound_protons
     assert source
-    evolve = evolution(source.kind, TheoryConfig(**fit.config["theory"]), source.q)
+    evolve = evolution(source.kind, fit.settings.theory, source.q)
     xf = evolve(source.bound_in([1, *nuclei])[1:], q**2) @ GRID.at(x).T
     xf = np.array([combination(name) for name in FLAVOURS]) @ xf
     return xf[:, 1:] / xf[:, :1]

@@ -54,10 +54,8 @@ class Page:
             if figures:
                 stem = re.sub(r"[^\w.+-]", "_", picture.name)
                 saved.append(f"{stem}_{len(saved)}" if stem in saved else stem)
-                (path.parent / "figures").mkdir(exist_ok=True)
-                (path.parent / "figures" / f"{saved[-1]}.{figures}").write_bytes(
-                    render(picture.figure, figures)
-                )
+                (folder := path.parent / "figures").mkdir(exist_ok=True)
+                (folder / f"{saved[-1]}.{figures}").write_bytes(render(picture.figure, figures))
             return "data:image/svg+xml;base64," + b64encode(render(picture.figure, "svg")).decode()
 
         templates = Environment(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pdffit.config import Config
 from pdffit.distributions.base import Distribution
 from pdffit.qcd.grid import Array
 from pdffit.theory.theory import Theory
@@ -15,18 +16,15 @@ def diagnose(distribution: Distribution, theory: Theory) -> dict[str, Array]:
         f"bound_{key}": np.asarray(value) for key, value in distribution.bounds(theory).items()
     }
     if theory.covariance.wide.any():
-        config = distribution.config
-        nlo, nnlo = (
-            theory
-            if order == config.theory.order
-            else Theory(
-                replace(config, theory=replace(config.theory, order=order)),
-                theory.data,
-                theory.kind,
-            )
-            for order in ("nlo", "nnlo")
-        )
+        nlo, nnlo = (_at_order(order, theory, distribution.config) for order in ("nlo", "nnlo"))
         arrays["mhou_root"] = theory.covariance.wide
         arrays["nlo_mhou"] = nlo.covariance.errors
         arrays["nnlo_shift"] = nnlo.t0 - nlo.t0
     return arrays
+
+
+def _at_order(order: str, theory: Theory, config: Config) -> Theory:
+    if order == config.theory.order:
+        return theory
+    settings = replace(config.theory, order=order)
+    return Theory(replace(config, theory=settings), theory.data, theory.kind)

@@ -60,9 +60,8 @@ def logger(config: Config, folder: Path) -> Iterator[Callable[[Result], None]]:
         artifact = wandb.Artifact(config.name.replace("+", "_"), type=type(result).__name__.lower())
         for path in folder.iterdir():
             if not path.name.startswith(("wandb", CHECKPOINTS, SCRATCH)):
-                (artifact.add_dir if path.is_dir() else artifact.add_file)(
-                    str(path), name=path.name
-                )
+                add = artifact.add_dir if path.is_dir() else artifact.add_file
+                add(str(path), name=path.name)
         run.log_artifact(artifact)
 
     with run:

@@ -46,6 +46,6 @@ def nucleus_set(run: Path, config: FitConfig, replicas: pd.DataFrame, nucleus: N
     model = distribution.parametrisation(config.model, config.seed, numbers, [nucleus.a])
     model.weights.data = torch.tensor(trained["weights"][members])
     exporter = Exporter(distribution.kind, config.theory)
-    xf = product.partons @ distribution.to_partons @ model.at(exporter.grid.x, nucleus.a)
+    xf = distribution.partons(product, model, exporter.grid.x)
     subgrids, headers = exporter.subgrids(with_mean(xf)), [dict[str, Any]()] * (len(xf) + 1)
     return _Unwritten(run, PdfSet(written.name, product.info, subgrids, ErrorModel(), headers))

@@ -66,11 +66,7 @@ def write_members(
     exporter = Exporter(distribution.kind, config.theory, reused=len(products) > 1)
     for product in products:
         info = {"SetDesc": f"{product.description}, {method}", "SetIndex": 0, "Authors": ""}
-        xf = (
-            product.partons
-            @ distribution.to_partons
-            @ model.at(exporter.grid.x, product.a)[members]
-        )
+        xf = distribution.partons(product, model, exporter.grid.x)[members]
         path = folder / "lhapdf" / (name + product.suffix)
         write_set(path, info | product.info | exporter.info, exporter.subgrids(xf), headers)
     if has_nuclei(distribution.kind):

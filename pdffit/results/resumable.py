@@ -123,9 +123,8 @@ def writing_to(folder: Path) -> Iterator[None]:
         raise
     except OSError as error:
         raise FitError(
-            f"Cannot write to {folder}: {error.strerror or error}. What was saved is "
-            "whole. Make room, "
-            f"then run again with resume=true output={folder}."
+            f"Cannot write to {folder}: {error.strerror or error}. What was saved is whole. "
+            f"Make room, then run again with resume=true output={folder}."
         ) from None
 
 

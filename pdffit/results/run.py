@@ -73,9 +73,8 @@ class Run(Result):
     @property
     def chi2(self) -> pd.DataFrame:
         """Points and χ² per point, by data set."""
-        return pd.DataFrame.from_dict(self.summary["datasets"], orient="index").rename_axis(
-            "dataset"
-        )
+        table = pd.DataFrame.from_dict(self.summary["datasets"], orient="index")
+        return table.rename_axis("dataset")
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -100,10 +99,8 @@ class Fit(Run, PDF):
         checks = "".join(
             f"<li>{check.mark} {escape(check.text)}</li>" for check in self.verdict.checks
         )
-        return (
-            f"{super()._repr_html_()}<p><b>{self.verdict.headline}</b></p><ul "
-            f"style='list-style:none'>{checks}</ul>"
-        )
+        verdict = f"<p><b>{self.verdict.headline}</b></p><ul style='list-style:none'>{checks}</ul>"
+        return super()._repr_html_() + verdict
 
     @cached_property
     def replicas(self) -> pd.DataFrame:
@@ -154,7 +151,7 @@ class Fit(Run, PDF):
     @cached_property
     def verdict(self) -> Verdict:
         """Whether the fit can be trusted, and why."""
-        return judge(self.summary, self.config, self.replicas)
+        return judge(self.summary, self.settings, self.replicas)
 
 
 class Search(Result):
@@ -163,11 +160,8 @@ class Search(Result):
     layout: ClassVar[dict[str, Any]] = {"trials": int, "best": {"trial": int}}
 
     def __repr__(self) -> str:
-        best = self.summary["best"]
-        return (
-            f"Search({str(self.folder)!r}: trial {best['trial']} of "
-            f"{self.summary['trials']} is best)"
-        )
+        best, count = self.summary["best"]["trial"], self.summary["trials"]
+        return f"Search({str(self.folder)!r}: trial {best} of {count} is best)"
 
     @cached_property
     def trials(self) -> pd.DataFrame:

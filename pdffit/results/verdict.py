@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from pdffit.config import Config
+
 WORST_CHI2 = 1.6
 """Published fits of precise data reach 1.5 per point, however many deviations above 1 that is."""
 
@@ -51,7 +53,7 @@ class Verdict:
         )[self.level]
 
 
-def judge(summary: Mapping[str, Any], config: Mapping[str, Any], replicas: pd.DataFrame) -> Verdict:
+def judge(summary: Mapping[str, Any], config: Config, replicas: pd.DataFrame) -> Verdict:
     checks = [*_quality(summary), *_ensemble(summary, config, replicas), *_limits(summary, config)]
     return Verdict(sorted(checks, key=lambda check: -check.level))
 
@@ -74,16 +76,16 @@ def _quality(summary: Mapping[str, Any]) -> Iterator[Check]:
     yield Check(
         Level.GOOD if chance > 0.003 else Level.CAUTION,
         f"The worst described set is {worst}, with χ²/N {sets[worst]['chi2']:.2f} on "
-        f"{sets[worst]['points']} "
-        f"points. Among {len(sets)} sets, one as bad has a chance of {chance:.1%}.",
+        f"{sets[worst]['points']} points. Among {len(sets)} sets, one as bad has a chance of "
+        f"{chance:.1%}.",
     )
 
 
 def _ensemble(
-    summary: Mapping[str, Any], config: Mapping[str, Any], replicas: pd.DataFrame
+    summary: Mapping[str, Any], config: Config, replicas: pd.DataFrame
 ) -> Iterator[Check]:
-    count, training = summary["replicas"], config["training"]
-    if not training["pseudodata"]:
+    count, training = summary["replicas"], config.training
+    if not training.pseudodata:
         yield Check(
             Level.BAD, "The replicas fit the central values, so their spread is not an uncertainty."
         )
@@ -97,7 +99,7 @@ def _ensemble(
         _graded(vetoed / len(replicas), 0.2, 0.5),
         f"{vetoed} of the {len(replicas)} replicas trained were vetoed.",
     )
-    unfinished = (replicas.dropna().epochs == training["epochs"]).mean()
+    unfinished = (replicas.dropna().epochs == training.epochs).mean()
     yield Check(
         _graded(unfinished, 0.3, 1), f"{unfinished:.0%} of the members ran to the epoch limit."
     )
@@ -108,24 +110,23 @@ def _ensemble(
     )
 
 
-def _limits(summary: Mapping[str, Any], config: Mapping[str, Any]) -> Iterator[Check]:
+def _limits(summary: Mapping[str, Any], config: Config) -> Iterator[Check]:
     for name, process in summary["processes"].items():
-        if process["order"] != config["theory"]["order"]:
+        if process["order"] != config.theory.order:
             yield Check(Level.LIMIT, f"{name}: {process['accuracy']}.")
     if summary["mhou"] == "none":
         yield Check(Level.LIMIT, "The errors leave out missing higher orders.")
-    if config["training"]["pseudodata"] and (fraction := config["training"]["fraction"]) < 1:
+    if config.training.pseudodata and (fraction := config.training.fraction) < 1:
         yield Check(
             Level.LIMIT,
             f"Training each replica on {fraction:.0%} of the points makes the errors too "
-            "large where "
-            "there are data, as in the paper. training.fraction=1 does not.",
+            "large where there are data, as in the paper. training.fraction=1 does not.",
         )
-    if config["data"].get("cut_rows_pin"):
+    if config.data.cut_rows_pin:
         yield Check(
             Level.LIMIT,
             "As in MAPFF1.0, rows that are cut count as perfectly described, which shrinks the "
             "correlated errors of the others. data.cut_rows_pin=false drops them.",
         )
-    if config["model"]["exponents"] and config["model"]["positivity"] is None:
+    if config.model.exponents and config.model.positivity is None:
         yield Check(Level.LIMIT, "Positivity is not imposed.")

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -141,7 +142,7 @@ def test_every_observable_has_a_label_that_can_be_drawn():
 
 def test_verdict(small_fit):
     summary = json.loads(json.dumps(small_fit.summary)) | {"replicas": 100, "chi2": 1.0}
-    config, replicas = small_fit.config, small_fit.replicas.assign(verdict="passed", epochs=1)
+    config, replicas = small_fit.settings, small_fit.replicas.assign(verdict="passed", epochs=1)
     summary["datasets"] = {"A": {"points": 10, "chi2": 1.0}}
     assert judge(summary, config, replicas).level == Level.LIMIT
     for changed, level, reason in [
@@ -154,7 +155,11 @@ def test_verdict(small_fit):
         ),
         ((summary, config, replicas.assign(verdict="diverged")), Level.BAD, "vetoed"),
         (
-            (summary, config | {"training": config["training"] | {"pseudodata": False}}, replicas),
+            (
+                summary,
+                replace(config, training=replace(config.training, pseudodata=False)),
+                replicas,
+            ),
             Level.BAD,
             "central",
         ),

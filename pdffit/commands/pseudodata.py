@@ -20,10 +20,12 @@ from pdffit.processes import own_process
 from pdffit.theory.inputs import read_compared
 from pdffit.theory.selection import after_cuts
 from pdffit.theory.theory import Theory
+from pdffit.threads import one_thread
 from pdffit.userdata import read_extra
 from pdffit.userdata.columns import to_columns
 
 
+@one_thread
 def run(config: PseudodataConfig) -> Path:
     require(config.output is not None, "output", None, "the CSV file to write")
     output = user_path(str(config.output))

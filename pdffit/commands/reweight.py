@@ -22,6 +22,7 @@ from pdffit.schema import flatten
 from pdffit.theory.inputs import compared, has_nuclei
 from pdffit.theory.selection import select_data, set_names
 from pdffit.theory.theory import Theory
+from pdffit.threads import one_thread
 
 FEWEST = 10
 """Fewer effective replicas cannot stand for a distribution."""
@@ -33,6 +34,7 @@ NO_DATA: dict[str, Any] = {
 }
 
 
+@one_thread
 def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     config, data = _new_data(sources, given)
     family = Family(sources)

@@ -19,10 +19,12 @@ from pdffit.qcd.kinds import KINDS
 from pdffit.theory.fk import FKTable
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
+from pdffit.threads import one_thread
 
 ONE_BEAM = len(PARTONS) * GRID.size
 
 
+@one_thread
 def run(config: Config) -> Path:
     check_new(config.output)
     if KINDS[kind_of(config)].is_timelike:

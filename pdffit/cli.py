@@ -61,11 +61,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if command in CONFIGURED:
             import_module("pdffit.launch").launch(command, rest)
         elif command in ON_SETS:
-            settings = [a for a in rest if re.match(r"\+?[\w.]+=", a) and not Path(a).exists()]
-            sets = [argument for argument in rest if argument not in settings]
-            pairs = dict(setting.lstrip("+").split("=", 1) for setting in settings)
-            execute(command, sets, pairs)
+            execute(command, *_sets_and_settings(rest))
         elif command == "list":
+            if rest:
+                raise InputError(f"`pdffit list` takes no arguments, but got '{rest[0]}'.")
             execute(command)
         else:
             hint = suggestion(command, [*CONFIGURED, *ON_SETS, "list"])
@@ -77,3 +76,21 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt:
         print("pdffit: interrupted.", file=sys.stderr)
         sys.exit(130)
+
+
+def _sets_and_settings(arguments: Sequence[str]) -> tuple[list[str], dict[str, str | None]]:
+    """A folder may have = in its name.
+
+    >>> _sets_and_settings(["runs/a", "q=5", "output=null"])
+    (['runs/a'], {'q': '5', 'output': None})
+    """
+    sets, settings = [], {}
+    for argument in arguments:
+        if re.match(r"\+?[\w.]+=", argument) and not Path(argument).exists():
+            key, _, value = argument.lstrip("+").partition("=")
+            settings[key] = None if value == "null" else value
+        elif argument.startswith("--"):
+            raise InputError(f"Cannot read '{argument}'. Settings are key=value.")
+        else:
+            sets.append(argument)
+    return sets, settings

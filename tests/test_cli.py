@@ -134,6 +134,8 @@ def test_an_entry_is_added_key_by_key():
 
 def test_other_refusals(toy_set, small_fit):
     assert "Did you mean 'predict'?" in refusal("predcit")
+    assert "Cannot read '--output'" in refusal("report", small_fit.folder, "--output", "x")
+    assert "takes no arguments" in refusal("list", "sets")
     assert "+experiment=pion_nlo" in refusal("report", "pdffit_pion_nlo")
     assert "'pdf' needs a value" in refusal("predict")
     before = (small_fit.folder / "summary.json").read_bytes()

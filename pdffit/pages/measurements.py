@@ -96,7 +96,7 @@ def _data(runs: Runs) -> Iterator[Picture]:
 
 def _label(points: pd.DataFrame) -> str:
     """Targets that vary within a set are A, and B in the denominator."""
-    targets = points.reindex(columns=["target", "denominator"]).fillna("")
+    targets = points.reindex(columns=["target", "denominator"]).astype(object).fillna("")
     named = [
         column.iloc[0] if column.nunique() == 1 else letter
         for (_, column), letter in zip(targets.items(), "AB", strict=True)

@@ -43,11 +43,13 @@ OBSERVABLES = {
 def observable(name: str, target: str | None = None, denominator: str | None = None) -> str:
     """Perhaps as a ratio between two targets. A name that we do not know stays as it is.
 
-    >>> observable("F2c"), observable("F2", "Pb208", "d")
-    ('$F_2^c$', '$F_2$(Pb208) / $F_2$(d)')
+    >>> observable("F2c"), observable("F2", "A208Z104", "d")
+    ('$F_2^c$', '$F_2$(A=208) / $F_2$(d)')
     """
     label = OBSERVABLES.get(name) or as_text(name)
-    return f"{label}({target}) / {label}({denominator})" if denominator else label
+    if not denominator:
+        return label
+    return re.sub(r"\(A([\d.]+)Z[\d.]+", r"(A=\1", f"{label}({target}) / {label}({denominator})")
 
 
 def variable(kind: str) -> str:

@@ -10,6 +10,7 @@ from pdffit.distributions import distribution_of
 from pdffit.errors import InputError
 from pdffit.measurements.covariance import chi2
 from pdffit.model.layers import FKLayer
+from pdffit.pages.measurements import sections
 from pdffit.qcd.grid import GRID
 from pdffit.theory.fk import predict
 from pdffit.training.setup import Setup
@@ -68,6 +69,12 @@ def test_sum_rules_hold_whether_or_not_a_nucleus_was_fitted_or_written(fit, nucl
 def test_a_nucleus_from_the_networks_is_like_a_written_one(fit):
     x = [0.01, 0.3]
     np.testing.assert_allclose(fit.xf("d", x, 10.0, nucleus="n"), fit.xf("u", x, 10.0), rtol=1e-5)
+
+
+def test_a_ratio_is_labelled_as_one(fit):
+    (*_, page) = sections({"fit": fit})
+    labels = {picture.name: picture.figure.axes[0].get_ylabel() for picture in page.items}
+    assert (labels["data_f2"], labels["data_ratio"]) == ("$F_2$", "$F_2$(A) / $F_2$(d)")
 
 
 def test_a_run_predicts_its_own_nuclei(fit, generated, tmp_path):

@@ -66,6 +66,12 @@ class Covariance:
         blocks = [(new[keep], block[keep][:, keep]) for new, block, keep in kept if keep.any()]
         return Covariance(blocks, wide[:, wide.any(axis=0)])
 
+    def pruned(self) -> "Covariance":
+        """Without the combinations of wide sources that change no χ² by 1e-8 of itself."""
+        shifts = self._by_blocks(self.wide)
+        sizes, directions = np.linalg.eigh(shifts.T @ shifts)
+        return Covariance(self.blocks, self.wide @ directions[:, sizes > 1e-8])
+
     @cached_property
     def errors(self) -> Array:
         variance = np.sum(self.wide**2, axis=1)
@@ -125,7 +131,7 @@ class Covariance:
     def _stretch(self, x: Array, power: float) -> Array:
         """(1 + V Vᵀ)^power x."""
         modes, sizes = self._modes
-        return x + (modes * (np.expm1(power * np.log1p(sizes)) / sizes)) @ (modes.T @ x)
+        return x + modes @ (x.T @ modes * (np.expm1(power * np.log1p(sizes)) / sizes)).T
 
 
 def groups(ties: csr_array, counted: Array, least: int) -> list[Array]:

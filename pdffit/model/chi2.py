@@ -110,4 +110,4 @@ def _independent_parts(
     first = sum(ties.shape) - count
     for group in groups(ties, np.arange(first + count) >= first, LEAST_BLOCK):
         points = group[group < size]
-        yield points, np.append(group[group >= first] - first, count), covariance[points]
+        yield points, np.append(group[group >= first] - first, count), covariance[points].pruned()

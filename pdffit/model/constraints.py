@@ -1,11 +1,14 @@
 """Penalties on linear functions of x f, with multipliers that grow as training goes on."""
 
 from abc import ABC, abstractmethod
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from pdffit.qcd.grid import Array
+
+Progress = TypeVar("Progress", float, Tensor)
 
 WORST = 40
 LAST_FORCE = 1e4
@@ -27,11 +30,11 @@ class Constraint(nn.Module, ABC):
         self.table = nn.Buffer(torch.tensor(table).T.contiguous())
         self.initial, self.final = initial, final
 
-    def multiplier(self, progress: float) -> float:
+    def multiplier(self, progress: Progress) -> Progress:
         return self.initial * (self.final / self.initial) ** progress
 
     @abstractmethod
-    def residuals(self, xf: Tensor, progress: float) -> Tensor:
+    def residuals(self, xf: Tensor, progress: Tensor) -> Tensor:
         """Numbers whose squares take the penalty's place in least squares, shape (replica, n)."""
 
 
@@ -42,7 +45,7 @@ class Vanishing(Constraint):
         y = xf @ self.table
         return (y * y).flatten(1).sum(dim=1)
 
-    def residuals(self, xf: Tensor, progress: float) -> Tensor:
+    def residuals(self, xf: Tensor, progress: Tensor) -> Tensor:
         return self.multiplier(progress) ** 0.5 * (xf @ self.table).flatten(1)
 
 
@@ -61,7 +64,7 @@ class Bounded(Constraint):
     def forward(self, xf: Tensor) -> Tensor:
         return self.excess(xf).relu().flatten(1).sum(dim=1)
 
-    def residuals(self, xf: Tensor, progress: float) -> Tensor:
+    def residuals(self, xf: Tensor, progress: Tensor) -> Tensor:
         """A square never quite holds a bound, so its wall begins a margin inside.
 
         The wall starts soft, since steps stall against a stiff one. The worst points stand for all.

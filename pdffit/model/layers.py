@@ -20,7 +20,23 @@ class SymmetricForms(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return torch.bmm((gradient + gradient).unsqueeze(1), *ctx.saved_tensors).squeeze(1), None
+        return _Combination.apply(gradient + gradient, *ctx.saved_tensors), None
+
+
+class _Combination(torch.autograd.Function):
+    """Each replica's vector times its matrix. For many vectors, vmap would copy the matrix."""
+
+    @staticmethod
+    def forward(vectors: Tensor, matrices: Tensor) -> Tensor:
+        return torch.bmm(vectors.unsqueeze(1), matrices).squeeze(1)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: Any) -> None:
+        """Nothing: second derivatives are never taken."""
+
+    @staticmethod
+    def vmap(info: Any, axes: Any, vectors: Tensor, matrices: Tensor) -> tuple[Tensor, int]:
+        return torch.bmm(vectors.movedim(axes[0], 1), matrices), 1
 
 
 class FKLayer(nn.Module):

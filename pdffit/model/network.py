@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import torch
@@ -14,26 +13,12 @@ from pdffit.model.form import Form
 from pdffit.qcd.grid import Array
 
 
-class Tanh(torch.autograd.Function):
-    """tanh x = 2 σ(2x) - 1, which on some CPUs is five times faster than torch.tanh."""
-
-    @staticmethod
-    def forward(ctx: Any, x: Tensor) -> Tensor:
-        y = (x + x).sigmoid_().sub_(0.5).mul_(2)
-        ctx.save_for_backward(y)
-        return y
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Tensor:
-        return torch.ops.aten.tanh_backward(gradient, *ctx.saved_tensors)
-
-
 def _truncated_normal(rng: np.random.Generator, size: int) -> Array:
     """Cut at two standard deviations and scaled back to unit variance, as in Keras."""
     return ndtri(rng.uniform(ndtr(-2), ndtr(2), size)) / 0.879625661
 
 
-ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"tanh": Tanh.apply, "sigmoid": torch.sigmoid}
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"tanh": torch.tanh, "sigmoid": torch.sigmoid}
 SLOPES: dict[str, Callable[[Tensor], Tensor]] = {
     "tanh": lambda y: 1 - y * y,
     "sigmoid": lambda y: y * (1 - y),
@@ -75,9 +60,9 @@ class Network(Form):
         def pull_back(rows: Tensor) -> Tensor:
             parts, rows = list[Tensor](), rows.transpose(1, 2).contiguous()
             for k, (kernel, h) in reversed(list(enumerate(layers))):
-                with_bias = torch.nn.functional.pad(h, (0, 0, 0, 1), value=1)
-                products = (with_bias @ rows.flatten(1, 2).mT).unflatten(2, rows.shape[1:3])
-                products = products.permute(0, 3, 2, 1)
+                with_bias = torch.nn.functional.pad(h.mT, (0, 1), value=1).contiguous()
+                products = (rows.flatten(1, 2) @ with_bias).unflatten(1, rows.shape[1:3])
+                products = products.transpose(1, 2)
                 parts[:0] = products[..., :-1].flatten(2), products[..., -1]
                 if k:
                     rows = (kernel.mT @ rows.flatten(2)).unflatten(2, rows.shape[2:])
@@ -96,5 +81,5 @@ class Network(Form):
             if k:
                 h = ACTIVATIONS[self.config.activation](h)
             layers.append((parts[2 * k].view(-1, n_out, n_in), h))
-            h = torch.baddbmm(parts[2 * k + 1].unsqueeze(2), *layers[-1])
+            h = torch.bmm(*layers[-1]).add_(parts[2 * k + 1].unsqueeze(2))
         return h, layers

@@ -35,11 +35,9 @@ class LevenbergMarquardt(PerReplica):
         self.damping = nn.Buffer(root.new_zeros(len(root)))
         self.growth = nn.Buffer(root.new_full((len(root),), 2.0))
 
-    @property
-    def learnt(self) -> dict[str, Tensor]:
-        return self.state_dict()
-
-    def step(self, pdf: Parametrisation, loss: object, terms: Callable[[Tensor], Tensor]) -> None:
+    def step(
+        self, pdf: Parametrisation, losses: object, terms: Callable[[Tensor], Tensor], epoch: object
+    ) -> None:
         """Try one step, and take it for the replicas where it lowers the sum of squares."""
         weights = pdf.weights.data
         # Squaring the Jacobian squares its condition number, which single precision cannot hold.

@@ -4,7 +4,6 @@ import logging
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
-from functools import partial
 from time import monotonic
 from typing import cast
 
@@ -24,6 +23,7 @@ from pdffit.training.gradient import Gradient
 from pdffit.training.least_squares import RAMP, LevenbergMarquardt
 from pdffit.training.outcome import BLOCK, Outcome
 from pdffit.training.problem import Problem
+from pdffit.training.replay import replayed
 from pdffit.training.stopping import Stopping
 
 
@@ -58,6 +58,10 @@ class Replicas(LightningModule):
         self.pdf, self.fk = problem.parametrisation(numbers), FKLayer(problem.tables)
         self.chi2 = Chi2(loadings, centres, problem.covariance, targets, sides)
         self.constraints = nn.ModuleDict(deepcopy(problem.constraints))
+        self.epoch = nn.Buffer(torch.zeros(1, dtype=torch.int64))
+        self.strict = nn.Buffer(torch.tensor([1.0 * c.strict for c in self._constraints])[:, None])
+        self.multipliers = nn.Buffer(torch.zeros_like(self.strict))
+        self._advance: Callable[[], tuple[Tensor, Tensor]] | None = None
         threshold = self.settings.chi2_threshold * self.chi2.points[:, 1]
         patience = int(self.settings.patience * self.settings.epochs)
         self.stopping = Stopping(self.pdf.weights, threshold, patience)
@@ -94,7 +98,13 @@ class Replicas(LightningModule):
     def configure_optimizers(self) -> None:
         """None for Lightning: the wrappers of torch.optim's classes cost as much as a step."""
 
-    def forward(self, progress: float) -> tuple[Tensor, Tensor, Tensor]:
+    def set_epoch(self, epoch: int) -> None:
+        progress = epoch // BLOCK / max(self.settings.epochs // BLOCK, 1)
+        self.epoch.fill_(epoch)
+        for row, constraint in zip(self.multipliers, self._constraints, strict=True):
+            row.fill_(constraint.multiplier(progress))
+
+    def forward(self) -> tuple[Tensor, Tensor, Tensor]:
         """The training and validation χ², the penalties, and whether the strict constraints hold.
 
         The loss of Eq. (3.6) is a χ² plus the penalties. As in the authors' program, χ² is not
@@ -102,37 +112,43 @@ class Replicas(LightningModule):
         """
         xf = self.pdf()
         xf = xf.flatten(2 if xf.shape[1] > 1 else 1)  # a third axis slows every product
-        penalties = xf.new_zeros(len(xf))
-        feasible = torch.ones_like(penalties, dtype=torch.bool)
-        for constraint in self._constraints:
-            penalty = constraint(xf)
-            penalties = penalties.add(penalty, alpha=constraint.multiplier(progress))
-            if constraint.strict:
-                feasible &= penalty.logical_not()
-        return self.chi2(self.fk(xf)), penalties, feasible
+        each = [constraint(xf) for constraint in self._constraints]
+        penalties = torch.stack(each, dim=1) if each else xf.new_zeros(len(xf), 0)
+        feasible = (penalties.detach() @ self.strict == 0).squeeze(1)
+        return self.chi2(self.fk(xf)), penalties @ self.multipliers, feasible
 
-    def terms(self, xf: Tensor, progress: float) -> Tensor:
+    def terms(self, xf: Tensor) -> Tensor:
         """What the loss is a sum of squares of, after a linear map."""
-        xf = xf.flatten(2)
+        xf, progress = xf.flatten(2), (self.epoch.to(xf) / RAMP).clamp(max=1)
         residuals = (constraint.residuals(xf, progress) for constraint in self._constraints)
         return torch.cat([self.chi2.centred(self.fk(xf)), *residuals], dim=1)
 
-    def epoch(self, epoch: int) -> tuple[Tensor, Tensor]:
-        """Judge the weights after `epoch` steps, then step, unless that was the last."""
-        weights = self.pdf.weights
-        progress = epoch // BLOCK / max(self.settings.epochs // BLOCK, 1)
-        chi2, penalties, feasible = self(progress)
-        loss, chi2 = chi2[:, 0] + penalties, chi2.detach()
-        self.stopping.update(epoch, chi2[:, 1] + penalties.detach(), feasible, weights.detach())
-        if epoch < self.settings.epochs:
-            self.optimiser.step(self.pdf, loss, partial(self.terms, progress=min(epoch / RAMP, 1)))
+    def judge(self) -> tuple[Tensor, Tensor, Tensor]:
+        """Keep the weights if they are the best so far. Gives the losses, χ² and feasibility."""
+        chi2, penalties, feasible = self()
+        losses = chi2 + penalties
+        self.stopping.update(self.epoch, losses.detach()[:, 1], feasible, self.pdf.weights.data)
+        return losses, chi2.detach(), feasible
+
+    def advance(self) -> tuple[Tensor, Tensor]:
+        """One epoch: judge the weights, then step."""
+        losses, chi2, feasible = self.judge()
+        self.optimiser.step(self.pdf, losses, self.terms, self.epoch)
+        self.epoch.add_(1)
         return chi2, feasible
 
     def training_step(self, start: int) -> None:
         limit = self.settings.epochs
         end = min(start + BLOCK, limit)
-        for epoch in range(start, end + (end == limit)):
-            chi2, feasible = self.epoch(epoch)
+        self.set_epoch(start)
+        self._advance = self._advance or replayed(
+            self.advance, [self.epoch, *self._learnt().values()]
+        )
+        for _ in range(start, end):
+            chi2, feasible = self._advance()
+        if end == limit:
+            self.set_epoch(end)
+            _, chi2, feasible = self.judge()
         self._record(start // BLOCK, end, chi2, feasible)
 
         stopped = (self.stopping.last_epoch < end) | ~chi2.isfinite().all(dim=1)
@@ -154,7 +170,7 @@ class Replicas(LightningModule):
         return cast(Iterable[Constraint], self.constraints.values())
 
     def _least_squares(self) -> LevenbergMarquardt:
-        of_data, u = self.chi2.root(), self.terms(xf := self.pdf(), 0)
+        of_data, u = self.chi2.root(), self.terms(xf := self.pdf())
         others = torch.eye(u.shape[1] - of_data.shape[2]).to(of_data)
         root = torch.stack([torch.block_diag(own, others) for own in of_data])
         is_linear = not (self.constraints or self.fk.count or self.fk.parts)
@@ -164,7 +180,9 @@ class Replicas(LightningModule):
 
     def _learnt(self) -> dict[str, Tensor]:
         return (
-            {"current": self.pdf.weights.data} | self.stopping.state_dict() | self.optimiser.learnt
+            {"current": self.pdf.weights.data}
+            | self.stopping.state_dict()
+            | self.optimiser.state_dict()
         )
 
     def _checkpoint(self) -> None:
@@ -193,6 +211,7 @@ class Replicas(LightningModule):
     def _drop(self, stopped: Tensor) -> None:
         self.running = self.running[~stopped.numpy(force=True)]
         keep_replicas(self, ~stopped)
+        self._advance = None
 
 
 def train(module: Replicas, until: int | None = None) -> Outcome:

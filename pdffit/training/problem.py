@@ -112,6 +112,12 @@ class Problem:
     def basis(self) -> tuple[str, ...]:
         return self.distribution.basis
 
+    @property
+    def derivatives(self) -> int:
+        """How many one replica's step takes by x f: those of its loss, or of each residual."""
+        residuals = self.tables.loadings.shape[1] if self.config.training.optimiser == "lm" else 1
+        return residuals * len(self.tables.projection)
+
     def case_for(
         self, values: Array, used: Array | None = None, moment_shifts: Array | None = None
     ) -> Case:

@@ -24,12 +24,12 @@ class Stopping(PerReplica):
         self.best_weights = nn.Buffer(weights.detach().clone())
         self.last_epoch = nn.Buffer(torch.full_like(threshold, NEVER, dtype=torch.int64))
 
-    def update(self, epoch: int, loss: Tensor, allowed: Tensor, weights: Tensor) -> None:
+    def update(self, epoch: Tensor, loss: Tensor, allowed: Tensor, weights: Tensor) -> None:
         """Judge the weights after `epoch` steps. A NaN loss is never the best."""
         better = (loss < self.best_loss) & allowed & (self.last_epoch >= epoch)
         torch.where(better, loss, self.best_loss, out=self.best_loss)
         torch.where(better.unsqueeze(1), weights, self.best_weights, out=self.best_weights)
-        self.last_epoch.masked_fill_(better, epoch + self.patience + 1)
+        torch.where(better, epoch + (self.patience + 1), self.last_epoch, out=self.last_epoch)
 
     @property
     def best_epoch(self) -> Tensor:

@@ -16,6 +16,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
+from signal import strsignal
 from typing import IO, Any, Self
 
 import cloudpickle
@@ -28,6 +29,8 @@ from pdffit.training.problem import Problem
 
 BATCH = {"cpu": 128, "cuda": 4096}
 """The most replicas that train together. On a CPU, more no longer fit in its caches."""
+SMALL = 4096
+"""Replicas with more derivatives by x f than this train in batches that much smaller."""
 LEAST_BATCH = 12
 """Below this an epoch costs about the same, so that another worker would not help."""
 
@@ -91,10 +94,9 @@ class Workers:
     ) -> Outcome:
         """Train to the end or to an epoch, from wherever the checkpoints have got to.
 
-        The batches depend on the numbers and the worker count alone, and so does the result.
+        The batches, and so the result, depend on the worker count but never on timing.
         """
-        jacobians = problem.config.training.optimiser == "lm"
-        most = BATCH[self.device] // (3 if jacobians else 1)
+        most = max(BATCH[self.device] * SMALL // max(problem.derivatives, SMALL), 1)
         rounds = -(-len(numbers) // (self.count * most))
         limit = problem.config.training.epochs
 
@@ -121,16 +123,22 @@ class Workers:
             while not isinstance(answer := pickle.load(process.stdout), Outcome):
                 (report if isinstance(answer, int) else save)(answer)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-            raise FitError(
-                f"A training process ended with status {process.wait()}. If memory ran out, "
-                f"set workers below {self.count} or make the network smaller."
-            ) from None
+            raise FitError(self._fate(process.wait())) from None
         except OSError:  # nobody reads its answers any more
             process.kill()
             raise
         finally:
             self._idle.put(process)
         return answer
+
+    def _fate(self, status: int) -> str:
+        if status < 0 and status != -9:  # Linux ends the largest process with signal 9, SIGKILL
+            return f"A training process was ended by signal {-status} ({strsignal(-status)})."
+        fewer = f"set workers below {self.count} or " * (self.count > 1)
+        return (
+            f"A training process ended with status {status}. If memory ran out, "
+            f"{fewer}make the network smaller."
+        )
 
 
 def _send(message: Any, pipe: IO[bytes]) -> None:

@@ -62,7 +62,7 @@ def test_closure_of_a1_and_pi0(tmp_path, small_fit):
         load_config("single_hadron", settings | {"training": "lm", "model.positivity": None})
     )
     data, replicas = setup.theory.data, Replicas(exact(setup, epochs=300), [1, 2])
-    before = replicas(0)[0][:, 0] / len(data.values)
+    before = replicas()[0][:, 0] / len(data.values)
     residuals = setup.judge(train(replicas)).predictions - data.values
     for rows in data.rows("process").values():
         assert chi2(residuals[:, rows], data.covariance()[rows]).max() < 0.1
@@ -103,13 +103,13 @@ def test_levenberg_marquardt_reaches_scipys_minimum(generated):
     """With few enough weights for the minimum to be far from zero, and from ours as a start."""
     setup = Setup.build(load_config("pion_nlo", generated | {"model.network.hidden": [1]}))
     replicas = Replicas(exact(setup, precision=64, epochs=200, patience=1.0), [1])
-    start = replicas(0)[0][0, 0].item()
+    start = replicas()[0][0, 0].item()
     train(replicas)
-    end = replicas(0)[0][0, 0].item()
+    end = replicas()[0][0, 0].item()
 
     def residuals(weights):
         replicas.pdf.weights.data = torch.tensor(weights[None])
-        return (replicas.optimiser.root[0] @ replicas.terms(replicas.pdf(), 0)[0]).detach().numpy()
+        return (replicas.optimiser.root[0] @ replicas.terms(replicas.pdf())[0]).detach().numpy()
 
     ours = replicas.pdf.weights.detach().numpy()[0]
     assert np.sum(residuals(ours) ** 2) == pytest.approx(end)
@@ -120,8 +120,8 @@ def test_levenberg_marquardt_reaches_scipys_minimum(generated):
 def test_levenberg_marquardt_keeps_replicas_apart_and_resumes(setup):
     problem, states = exact(setup, precision=64, epochs=110), []
     alone, together = (Replicas(problem, numbers) for numbers in ([2], [1, 2, 3]))
-    for epoch in range(5):
-        alone.epoch(epoch), together.epoch(epoch)
+    for _ in range(5):
+        alone.advance(), together.advance()
     torch.testing.assert_close(alone.pdf.weights[0], together.pdf.weights[1])
     problem = exact(setup, epochs=110, patience=1.0)
     train(Replicas(problem, [1], save=states.append), until=100)

@@ -34,3 +34,12 @@ def test_a_normalisation_of_many_points_makes_no_large_block():
     covariance = Covariance.of(np.ones(10_000), csr_array(np.ones((10_000, 1))))
     assert max(len(points) for points, _ in covariance.blocks) < 100
     np.testing.assert_allclose(chi2(np.ones(10_000), covariance), 1 / 10_001)
+
+
+def test_pruning_drops_only_what_changes_no_chi2():
+    rng = np.random.default_rng(0)
+    smooth = np.linspace(-1, 1, 500)[:, None] ** np.arange(5) @ rng.normal(size=(5, 100))
+    covariance, x = Covariance.of(np.ones(500), csr_array(smooth)), rng.normal(size=250)
+    pruned = covariance.pruned()
+    assert pruned.wide.shape == (500, 5)
+    np.testing.assert_allclose(chi2(x, pruned[np.arange(250)]), chi2(x, covariance[np.arange(250)]))

@@ -12,7 +12,7 @@ from pdffit.measurements.covariance import Covariance, chi2
 from pdffit.model.chi2 import Chi2
 from pdffit.model.compression import Compressor, LowRank, smooth_prior
 from pdffit.model.layers import FKLayer
-from pdffit.model.network import Network, Tanh
+from pdffit.model.network import Network
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import GRID
 from pdffit.theory.beams import evolution
@@ -62,7 +62,6 @@ def test_hand_written_gradients():
     )
     xf = torch.tensor(normal((2, 2, 6)), requires_grad=True)
     assert torch.autograd.gradcheck(FKLayer(replace(tables, parts=tables)), xf)
-    assert torch.autograd.gradcheck(Tanh.apply, xf)
 
 
 @pytest.mark.parametrize(("least", "blocks"), [(150, 1), (1, 2)])

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ from pdffit.results.resumable import changed_inputs
 from pdffit.training.ensemble import replica_numbers, train_ensemble
 from pdffit.training.module import Replicas, train
 from pdffit.training.outcome import Outcome
+from pdffit.training.replay import replayed
 from pdffit.training.stopping import Stopping
 from pdffit.training.vetoes import PASSED, verdicts
 from tests.small import build
@@ -37,22 +39,14 @@ def test_clipping_does_not_couple_replicas(module):
     assert abs(alone - module([3]).pdf.weights.detach().numpy()).max() > 0.01
 
 
-@pytest.mark.parametrize("epoch", [0, 120])
+@pytest.mark.parametrize("epoch", [0, 100])
 def test_a_nan_stays_in_its_replica(module, epoch):
     """In the reference that replica stops instead, since a batch's size sets its rounding."""
     clean, hurt = module(range(1, 5), epochs=300), module(range(1, 5), epochs=300)
-
-    def at_the_epoch(replicas, change):
-        calls = iter(range(999))
-
-        def hook(*_):
-            if next(calls) == epoch:
-                change()
-
-        replicas.register_forward_pre_hook(hook)
-
-    at_the_epoch(hurt, lambda: hurt.pdf.weights.data[1, 0].fill_(torch.nan))
-    at_the_epoch(clean, lambda: clean.stopping.last_epoch[1].fill_(-1))
+    if epoch:
+        train(clean, epoch), train(hurt, epoch)
+    hurt.pdf.weights.data[1, 0] = torch.nan
+    clean.stopping.last_epoch[1] = -1
     assert np.array_equal(last_weights(hurt), last_weights(clean))
     assert hurt.outcome.epochs[[0, 2, 3]].tolist() == [300] * 3
     assert hurt.outcome.diverged.tolist() == [False, True, False, False]
@@ -77,20 +71,23 @@ def test_the_best_weights_are_kept(patience, last):
     stopping = Stopping(weights, torch.tensor([10.0]), patience)
     for epoch, loss in enumerate([5.0, 2, 3, 4]):
         weights += 1
-        stopping.update(epoch, torch.tensor([loss]), torch.tensor([True]), weights)
+        stopping.update(torch.tensor(epoch), torch.tensor([loss]), torch.tensor([True]), weights)
     assert (
         stopping.best_weights.item(),
         stopping.best_epoch.item(),
         stopping.last_epoch.item(),
     ) == (2, 1, last)
-    stopping.update(last + 1, torch.tensor([0.0]), torch.tensor([True]), weights)
+    stopping.update(torch.tensor(last + 1), torch.tensor([0.0]), torch.tensor([True]), weights)
     assert stopping.best_epoch.item() == 1
 
 
 def test_no_best_above_the_threshold_or_against_a_constraint():
     stopping = Stopping(torch.zeros(3, 1), torch.full((3,), 3.5), 10)
     stopping.update(
-        7, torch.tensor([4.0, 1, 1]), torch.tensor([True, False, True]), torch.ones(3, 1)
+        torch.tensor(7),
+        torch.tensor([4.0, 1, 1]),
+        torch.tensor([True, False, True]),
+        torch.ones(3, 1),
     )
     assert stopping.best_epoch.tolist() == [-1, -1, 7]
 
@@ -98,7 +95,7 @@ def test_no_best_above_the_threshold_or_against_a_constraint():
 def test_the_epoch_limit_is_the_number_of_steps(module):
     replicas = module([1, 2], epochs=3)
     assert train(replicas).epochs.tolist() == [3, 3]
-    assert replicas.optimiser.counters["steps"] == 3
+    assert replicas.epoch == 3
 
 
 def test_stopped_replicas_leave_the_batch_and_keep_their_verdict(module, small):
@@ -114,29 +111,29 @@ def test_stopped_replicas_leave_the_batch_and_keep_their_verdict(module, small):
     assert not small.problem.constraints["positivity"](model().flatten(2))[found].any()
 
 
-def test_nadam_is_that_of_keras(module):
-    """Two steps of Dozat's rule with Keras's momentum schedule, written out."""
-    replicas = module([1])
-    weights, rng = replicas.pdf.weights.data, torch.Generator().manual_seed(0)
-    expected, m, v, product = weights.detach().clone(), 0, 0, 1
-    for t in (1, 2):
-        g = torch.randn(weights.shape, generator=rng, dtype=weights.dtype)
-        replicas.optimiser.step(replicas.pdf, (replicas.pdf.weights * g).sum(dim=1), None)
-        now, then = (0.9 * (1 - 0.96**k / 2) for k in (t, t + 1))
-        g *= 2.95e-5 / g.norm()
-        m, v, product = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2, product * now
-        step = then * m / (1 - product * then) + (1 - now) * g / (1 - product)
-        expected -= replicas.settings.learning_rate * step / ((v / (1 - 0.999**t)).sqrt() + 1e-7)
-    torch.testing.assert_close(weights.detach(), expected)
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [("adam", torch.optim.Adam), ("nadam", partial(torch.optim.NAdam, momentum_decay=1))],
+)
+def test_the_steps_are_those_of_pytorch_with_the_settings_of_keras(module, name, reference):
+    replicas, rng = module([1], optimiser=name), torch.Generator().manual_seed(0)
+    weights = replicas.pdf.weights
+    expected = weights.detach().clone().requires_grad_()
+    optimiser = reference([expected], replicas.settings.learning_rate, eps=1e-7)
+    for epoch in range(50):
+        g = torch.randn(weights.shape, generator=rng, dtype=weights.dtype) * 10.0 ** -(epoch % 8)
+        losses = torch.stack([weights * g, weights**2], dim=2).sum(dim=1)
+        replicas.optimiser.step(replicas.pdf, losses, None, torch.tensor([epoch]))
+        expected.grad = g * min(1, replicas.settings.clipnorm / g.norm())
+        optimiser.step()
+    torch.testing.assert_close(weights, expected)
 
 
 def test_an_epoch_needs_no_values_on_the_host(module):
     """On the meta device, reading a value or mixing in a CPU tensor is an error."""
     replicas = module([1, 2]).to("meta")
-    chi2, penalties, feasible = replicas(0.5)
-    replicas.stopping.update(0, chi2[:, 1].detach(), feasible, replicas.pdf.weights.detach())
-    (gradient,) = torch.autograd.grad(chi2.sum() + penalties.sum(), replicas.pdf.weights)
-    assert gradient.is_meta
+    chi2, _ = replayed(replicas.advance, [])()
+    assert chi2.is_meta
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

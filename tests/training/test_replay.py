@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import pytest
+import torch
+from scipy.special import erf
+
+from pdffit.training import replay
+from pdffit.training.module import Replicas
+from pdffit.training.replay import replayed
+
+
+@pytest.mark.parametrize("numpy", [replay.NUMPY, {}], ids=["as on a CPU", "as on a GPU"])
+@pytest.mark.parametrize("optimiser", ["nadam", "lm"])
+def test_replayed_epochs_are_the_epochs(small, monkeypatch, optimiser, numpy):
+    monkeypatch.setattr(replay, "NUMPY", numpy)
+    settings = replace(small.config.training, precision=64, optimiser=optimiser, chi2_threshold=1e9)
+    problem = replace(small.problem, config=replace(small.config, training=settings))
+    plain, recorded = Replicas(problem, [1, 2]), Replicas(problem, [1, 2])
+    advance = replayed(recorded.advance, recorded.state_dict().values())
+    assert advance != recorded.advance
+    for epoch in (0, 1, 150, 151):
+        plain.set_epoch(epoch), recorded.set_epoch(epoch)
+        torch.testing.assert_close(advance(), plain.advance())
+    torch.testing.assert_close(recorded.state_dict(), plain.state_dict())
+
+
+FUNCTIONS = {
+    "views": lambda x: x.view(2, 3).T.clone().unsqueeze_(0).mul_(2).reshape(-1)[1:],
+    "keywords": lambda x: x.add(x, alpha=3).div(0.7, rounding_mode="floor"),
+    "several results": lambda x: x.sort().values + x.topk(2).indices.sum(),
+    "new tensors": lambda x: torch.ones(6).add_(x) * torch.arange(6),
+    "types": lambda x: (x > 0) * x.double() + (3 * x).long() / 2,
+    "complex": lambda x: (torch.complex(x, x * x).conj() * (1 + 2j)).abs(),
+    "overflow": lambda x: x.sqrt() + x / 0,
+    "a gradient": lambda x: torch.func.grad(lambda y: y.lgamma().prod())(x),
+}
+READERS = {
+    "a branch": lambda x: x if x[0] > 0 else x * x,
+    "a list": lambda x: x * x.tolist()[0],
+    "a mask": lambda x: x[x > 0].sum(),
+    "scipy": lambda x: torch.from_numpy(erf(x.numpy())),
+    "a numpy number": lambda x: x * float(x.numpy()[0]),
+}
+
+
+@pytest.mark.parametrize("name", FUNCTIONS | READERS)
+def test_whatever_a_form_computes_follows_its_input(name):
+    function, rng = (FUNCTIONS | READERS)[name], torch.Generator().manual_seed(0)
+    x = torch.ones(6)
+
+    def on_x():
+        return function(x)
+
+    again = replayed(on_x, [])
+    assert (again is on_x) == (name in READERS)
+    for _ in range(4):
+        x.normal_(generator=rng)
+        torch.testing.assert_close(again(), function(x), equal_nan=True)
+
+
+def test_recording_changes_nothing():
+    count = torch.zeros(1)
+    again = replayed(lambda: count.add_(1), [count])
+    assert (count.item(), again().item(), again().item()) == (0, 1, 2)

@@ -51,26 +51,31 @@ PYTHON, OUT = [sys.executable, "-c"], "output={output}"
 MAIN = [*PDFFIT, "fit", "+experiment=nnlo_mhou", OUT]
 
 
-def on_a_fit(run: str, experiment: str) -> dict[str, list]:
-    """The fit, and the commands that take it."""
-    chosen, source = f"+experiment={experiment}", f"{{runs}}/{run}"
+def of_a_kind(run: str, experiment: str, sizes: list[int], *search: str) -> dict[str, list]:
+    """The fit in several sizes, and every command that takes its experiment or its result."""
+    chosen, source = [f"+experiment={experiment}", OUT], f"{{runs}}/{run}"
+    fit, predict = [*PDFFIT, "fit", *chosen], [*PDFFIT, "predict", *chosen, f"pdf={source}"]
     return {
-        run: [*PDFFIT, "fit", chosen, OUT],
-        f"{run}-predict": [*PDFFIT, "predict", chosen, f"pdf={source}", OUT],
-        f"{run}-predict-warm": [*PDFFIT, "predict", chosen, f"pdf={source}", OUT],
-        f"{run}-report": [*PDFFIT, "report", source, OUT],
-        f"{run}-hessian": [*PDFFIT, "hessian", source, OUT],
+        run: fit,
+        f"{run}-warm": fit,
+        **{f"{run}-{n}": [*fit, f"replicas={n}"] for n in sizes},
+        f"{run}-predict": predict,
+        f"{run}-predict-warm": predict,
+        **{
+            f"{run}-{name}": [*PDFFIT, name, source, OUT] for name in ("report", "hessian", "merge")
+        },
+        f"{run}-compress": [*PDFFIT, "compress", source, OUT, "replicas=30"],
+        f"{run}-trial": [*PDFFIT, "hyperopt", *chosen, "trials=1", *search],
+        f"{run}-closure": [*PDFFIT, "closure", *chosen, f"pdf={source}", "fits=4", "replicas=10"],
         f"{run}-xf": [*PYTHON, XF, source],
     }
 
 
 # A case writes to {output}, which is {runs}/ITS_NAME. Those that it reads from run before it.
 CASES = {
-    **on_a_fit("main", "nnlo_mhou"),
-    "main-warm": MAIN,
+    **of_a_kind("main", "nnlo_mhou", [1, 10, 1000], "replicas=27"),
     "python": [*PYTHON, "import pdffit; pdffit.fit('nnlo_mhou', output='{output}')"],
     "quick": [*PDFFIT, "fit", "+experiment=quick", OUT],
-    **{f"{n}-replicas": [*MAIN, f"replicas={n}"] for n in (1, 10, 1000)},
     **{f"pseudodata-{n}": [*PYTHON, EIC_POINTS, n] for n in (10, 500, 10_000)},
     **{
         f"{n}-points": [*MAIN, f"extra_data=[{{runs}}/pseudodata-{n}.csv]"]
@@ -81,17 +86,14 @@ CASES = {
     "lm": [*MAIN, "training=lm"],
     "sidis": [*PDFFIT, "fit", "+experiment=helicity_sidis", OUT],
     "g1": [*PYTHON, NEW_POINTS],
-    "compress": [*PDFFIT, "compress", "{runs}/1000-replicas", OUT],
-    "merge": [*PDFFIT, "merge", "{runs}/main", OUT],
+    "compress": [*PDFFIT, "compress", "{runs}/main-1000", OUT],
     "reweight": [*PDFFIT, "reweight", "{runs}/main", "data.sets=[COMPASS_A1P_PI_PLUS]", OUT],
     "tables": [*PDFFIT, "tables", "+experiment=nnlo", OUT],
-    "trial": [*PDFFIT, "hyperopt", *MAIN[2:], "trials=1", "replicas=27"],
-    "closure": [*PDFFIT, "closure", *MAIN[2:], "pdf={runs}/main", "replicas=20"],
-    **on_a_fit("pion", "pion_nlo"),
+    **of_a_kind("pion", "pion_nlo", [1, 10, 1000], "hyperopt=auto", "replicas=10"),
     "kaon": [*PDFFIT, "fit", "+experiment=kaon_nnlo", OUT],
     "lm-iteration": [sys.executable, SCRIPTS / "lm_speed.py"],
-    **on_a_fit("proton", "proton_dis"),
-    **on_a_fit("nuclear", "nuclear_dis"),
+    **of_a_kind("proton", "proton_dis", [1, 10, 1000], "hyperopt=nuclear", "replicas=10"),
+    **of_a_kind("nuclear", "nuclear_dis", [1, 10], "hyperopt=nuclear", "replicas=10"),
     "list": [*PDFFIT, "list"],
     "help": [*PDFFIT, "--help"],
 }
@@ -152,7 +154,7 @@ def main() -> None:
             with suppress(FileNotFoundError, KeyError):
                 summary = json.loads((paths["output"] / "summary.json").read_text())
                 rate = summary["replica_epochs"] / summary["seconds"]["training"]
-                is_comparable = name.startswith("main") or name.endswith("replicas")
+                is_comparable = name.startswith(("main", "python"))
                 line += f"{rate:9.0f} replica-epochs/s"
                 line += f", {rate / peer:.0f} times n3fit" if peer and is_comparable else ""
                 line += f"; chi2/N {summary['chi2']:.3f} on {summary['device']}; " + ", ".join(

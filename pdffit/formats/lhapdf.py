@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 import yaml
 
 from pdffit.errors import InputError
@@ -219,12 +220,15 @@ def write_set(
         "QMin": float(subgrids[0].q[0]),
         "QMax": float(subgrids[-1].q[-1]),
     }
-    templates = [_template(grid) for grid in subgrids]
+    axes = [
+        "".join(_text(np.array([axis])) for axis in (grid.x, grid.q, sorted(grid.pids)))
+        for grid in subgrids
+    ]
 
     def write(number: int, header: dict[str, Any], values: Sequence[Array]) -> None:
         kind = "central" if not number else "replica" if central is None else "error"
-        numbers = (tuple(xf[..., order].ravel().tolist()) for xf in values)
-        body = "".join(map(str.__mod__, templates, numbers))
+        rows = (xf.reshape(-1, len(order))[:, order].astype(np.float32) for xf in values)
+        body = "".join(f"{nodes}{_text(xf)}---\n" for nodes, xf in zip(axes, rows, strict=True))
         text = f"{_yaml(header | {'PdfType': kind, 'Format': 'lhagrid1'})}---\n{body}"
         (draft / f"{folder.name}_{number:04d}.dat").write_text(text, encoding="latin-1")
 
@@ -236,13 +240,10 @@ def write_set(
             write(k + 1, header, [grid.xf[k] for grid in subgrids])
 
 
-def _template(grid: Subgrid) -> str:
-    """A subgrid's text with a placeholder per value, so that one call formats them all."""
-    axes = (
-        " ".join(map(repr, axis)) for axis in (grid.x.tolist(), grid.q.tolist(), sorted(grid.pids))
-    )
-    row = " ".join(["%.6e"] * len(grid.pids))
-    return "\n".join([*axes, *[row] * (len(grid.x) * len(grid.q)), "---\n"])
+def _text(table: Array) -> str:
+    """A line for each row. orjson writes numbers ten times as fast as Python or NumPy do."""
+    nested = orjson.dumps(np.ascontiguousarray(table), option=orjson.OPT_SERIALIZE_NUMPY)
+    return nested[2:-2].replace(b"],[", b"\n").replace(b",", b" ").decode() + "\n"
 
 
 def _yaml(entries: dict[str, Any]) -> str:

@@ -53,8 +53,8 @@ def test_layout_changes_no_value(toy_set, change):
     [
         ("toy_0002.dat", lambda text: text[: len(text) * 3 // 4], "cut short"),
         ("toy_0002.dat", lambda text: b"", "cut short"),
-        ("toy_0002.dat", lambda text: text.replace(b"0.000000e+00", b"nan", 1), "not finite"),
-        ("toy_0002.dat", lambda text: text.replace(b"0.000000e+00", b"oops", 1), "oops"),
+        ("toy_0002.dat", lambda text: text.replace(b"\n0.0 ", b"\nnan ", 1), "not finite"),
+        ("toy_0002.dat", lambda text: text.replace(b"\n0.0 ", b"\noops ", 1), "oops"),
         ("toy_0002.dat", lambda text: text.replace(b"1.0 2.0 3.0", b"1.0 3.0"), "rows of"),
         ("toy_0002.dat", lambda text: text.replace(b"1.0 2.0 3.0", b"1.0 3.0 2.0"), "increase"),
         ("toy_0002.dat", lambda text: text.replace(b"1.0 2.0 3.0", b"1.0 2.5 3.0"), "other x or Q"),

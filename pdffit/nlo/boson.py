@@ -6,9 +6,10 @@ propagator of a photon: the observable puts the resonance in its place.
 
 import numpy as np
 
-from pdffit.nlo.colour import CF, PAIRS, N
+from pdffit.nlo.colour import PAIRS
 from pdffit.nlo.four_partons import log
 from pdffit.nlo.partons import Flavours, Helicities
+from pdffit.qcd.constants import CF, N
 from pdffit.qcd.grid import Array
 
 LEPTONS = (11, -11)

@@ -5,11 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
+from pdffit.qcd.constants import TF, N
 from pdffit.qcd.grid import Array
 
-N = 3
-CA, CF, TF = N, (N**2 - 1) / (2 * N), 1 / 2
-NF = 5
 PAIRS = tuple(combinations(range(4), 2))
 
 

@@ -9,8 +9,8 @@ from math import prod
 
 import numpy as np
 
-from pdffit.nlo.colour import N
 from pdffit.nlo.partons import Flavours, Helicities, in_order
+from pdffit.qcd.constants import N
 from pdffit.qcd.grid import Array
 
 

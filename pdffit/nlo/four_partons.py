@@ -9,8 +9,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pdffit.nlo.colour import CA, CF, GLUON_ORDERS, GLUONS, NF, PAIRS, QUARK_PAIR, TWO_PAIRS
+from pdffit.nlo.colour import GLUON_ORDERS, GLUONS, PAIRS, QUARK_PAIR, TWO_PAIRS
 from pdffit.nlo.partons import Flavours, Helicities, in_order
+from pdffit.processes.grids import NF
+from pdffit.qcd.constants import CA, CF
 from pdffit.qcd.coupling import beta
 from pdffit.qcd.grid import Array
 

@@ -15,11 +15,12 @@ from pdffit.nlo.subtraction import DEFAULT_CUTS, Cuts, Subtraction
 from pdffit.processes.born import BornAsymmetry
 from pdffit.processes.grids import Grids, labels
 from pdffit.processes.jets import Dijet, Jet
-from pdffit.processes.w import MASS, W
-from pdffit.qcd.flavours import PIDS
+from pdffit.processes.w import W
+from pdffit.qcd.constants import PICOBARNS
+from pdffit.qcd.electroweak import MW
+from pdffit.qcd.flavours import GLUON, PIDS
 from pdffit.qcd.grid import GRID, Array
 
-PICOBARN = 3.893794e8  # times GeV², is (ħc)²
 CHUNK = 2**12
 """Events at a time: enough to hide Python's overhead, and few enough to stay in the cache."""
 
@@ -60,7 +61,7 @@ class Generator:
 
         weights = np.zeros((2, 2, len(points), count, GRID.size, GRID.size), np.float32)
         for _, rows, lattice in families:
-            unit = PICOBARN / size / lattice.scales[:, None, None, None] ** 2
+            unit = PICOBARNS / size / lattice.scales[:, None, None, None] ** 2
             weights[:, :, rows] = unit * np.moveaxis(lattice.on_grid(), 0, 2)
         if self.scattering is scattering.W:
             channels = np.array([_w_channels(self.born.channels(p)) for p in points.itertuples()])
@@ -85,21 +86,20 @@ GENERATORS = {
 def _lowest(point: Any) -> float:
     """The least x √s / Q: each beam gives at least what the measured particles take from it."""
     reach = max(abs(value) for name, value in point._asdict().items() if name.startswith("eta"))
-    return np.exp(-reach) * getattr(point, "ET_min", MASS) / MASS
+    return np.exp(-reach) * getattr(point, "ET_min", MW) / MW
 
 
 def _w_channels(born: Array) -> Array:
     """The channels of scattering.W. A gluon can become any partner of the other beam's quark."""
-    gluon = (PIDS == 21) * 1.0
     first, second = born.sum(axis=2), born.sum(axis=1)[::-1]
     return np.array(
-        [*born, *(np.outer(q, gluon) for q in first), *(np.outer(gluon, q) for q in second)]
+        [*born, *(np.outer(q, GLUON) for q in first), *(np.outer(GLUON, q) for q in second)]
     )
 
 
 def _jet_channels() -> Array:
     """The channels of scattering.JETS but gq, which `_folded` adds to qg."""
-    flavours, jets = np.where(PIDS == 21, 0, PIDS).tolist(), scattering.JETS
+    flavours, jets = np.where(GLUON, 0, PIDS).tolist(), scattering.JETS
     found = np.array([[jets.channel((a, b)) for b in flavours] for a in flavours])
     return np.array([found == c for c, pair in enumerate(jets.channels) if pair != (0, 1)], float)
 

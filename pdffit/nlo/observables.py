@@ -14,10 +14,8 @@ import numpy as np
 
 from pdffit.nlo.phase_space import dot, transverse
 from pdffit.processes.jets import second_ranges
-from pdffit.processes.w import MASS, WIDTH
+from pdffit.qcd.electroweak import FERMI, MW, WIDTH_W, w_mass, w_phase
 from pdffit.qcd.grid import Array
-
-FERMI = 1.1663787e-5  # GeV⁻²
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,9 +116,8 @@ def w_lepton(final: FinalState, point: Any) -> Iterator[Hits]:
     """The W's mass follows the resonance, over the range that the cuts on E_T leave."""
     lepton, pair = final.p[int(point.charge > 0)], final.p[0] + final.p[1]
     q = np.sqrt(dot(pair, pair))
-    limits = np.outer([point.ET_min, point.ET_max], q / transverse(lepton)) ** 2
-    low, high = np.arctan((limits - MASS**2) / (MASS * WIDTH))
-    mass = np.sqrt(MASS**2 + MASS * WIDTH * np.tan(low + final.u * (high - low)))
-    coupling = 4 * np.sqrt(2) * FERMI * MASS**2
-    factor = (coupling * q) ** 2 * (high - low) * MASS / WIDTH
-    yield Hits(q * MASS / mass, point.eta - _rapidity(lepton), factor)
+    low, high = w_phase(np.outer([point.ET_min, point.ET_max], q / transverse(lepton)))
+    mass = w_mass(low + final.u * (high - low))
+    coupling = 4 * np.sqrt(2) * FERMI * MW**2
+    factor = (coupling * q) ** 2 * (high - low) * MW / WIDTH_W
+    yield Hits(q * MW / mass, point.eta - _rapidity(lepton), factor)

@@ -9,10 +9,11 @@ from itertools import product
 import numpy as np
 
 from pdffit.nlo.boson import LEPTONS, born_w, real_w
-from pdffit.nlo.colour import NF, N
 from pdffit.nlo.five_partons import five_partons
 from pdffit.nlo.four_partons import four_partons
 from pdffit.nlo.partons import Flavours, Helicities
+from pdffit.processes.grids import NF
+from pdffit.qcd.constants import N
 from pdffit.qcd.grid import Array
 
 Pair = tuple[int, int]

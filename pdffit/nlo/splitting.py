@@ -8,8 +8,9 @@ from functools import cache
 
 import numpy as np
 
-from pdffit.nlo.colour import CA, CF, NF, TF
 from pdffit.nlo.scattering import Scattering
+from pdffit.processes.grids import NF
+from pdffit.qcd.constants import CA, CF, TF
 from pdffit.qcd.grid import Array
 
 CASIMIR = np.array([CF, CA])

@@ -11,17 +11,12 @@ from pdffit.processes.coefficients import (
     charged_coefficients,
     coefficients,
 )
-from pdffit.qcd.coupling import MZ
-from pdffit.qcd.flavours import CHARGES, CONJUGATE, PARTONS, PIDS, light_quarks
+from pdffit.qcd.electroweak import PhotonAndZ, w_pairs
+from pdffit.qcd.flavours import CONJUGATE, PIDS, light_quarks, singlet_channels
 from pdffit.qcd.grid import Array
 
-# Those of NNPDF's theory cards, in GeV and GeV⁻².
-MW, FERMI, SIN2_THETA = 80.398, 1.1663787e-5, 0.23126
-CKM = {"u": {"d": 0.97428, "s": 0.2253, "b": 0.00347}, "c": {"d": 0.2252, "s": 0.97345, "b": 0.041}}
-V_E, A_E = -1 / 2 + 2 * SIN2_THETA, -1 / 2
-"""The vector and axial couplings of a charged lepton to the Z."""
-
-_GLUON = (PIDS == 21) * 1.0
+BOSONS = PhotonAndZ(sin2_theta=0.23126)
+"""As in NNPDF's theory cards."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +42,7 @@ class Current(ABC):
 
     def massless(self, function: str, q2: Array, nf: int) -> Array:
         struck = self._tagged(function, q2, nf)
-        return _channels(struck, struck.sum(axis=1) / 2, nf)
+        return singlet_channels(struck, struck.sum(axis=1) / 2, nf)
 
     def _tagged(self, function: str, q2: Array, nf: int) -> Array:
         if self.tag is None:
@@ -67,14 +62,8 @@ class Neutral(Current):
     with_z: bool = False
 
     def couplings(self, function: str, q2: Array, nf: int) -> Array:
-        eta, e = self._eta(q2)[:, None], CHARGES * np.sign(PIDS)
-        a = np.sign(e) / 2
-        v = a - 2 * e * SIN2_THETA
-        if function == "xF3":
-            weights = np.sign(PIDS) * (-2 * eta * A_E * e * a + 4 * eta**2 * V_E * A_E * v * a)
-        else:
-            weights = e**2 - 2 * eta * V_E * e * v + eta**2 * (V_E**2 + A_E**2) * (v**2 + a**2)
-        return weights * light_quarks(nf)
+        even, odd = BOSONS.charges(self._eta(q2))
+        return (odd if function == "xF3" else even) * light_quarks(nf)
 
     def coefficients(self, function: str, errata: bool) -> Coefficients:
         """xF3 shares the non-singlet of g1, and its couplings cancel in the other channels."""
@@ -85,15 +74,17 @@ class Neutral(Current):
     def massive(self, function: str, q2: Array, nf: int, heavy: int) -> Array:
         """A pair, which the boson meets or a light quark radiates."""
         pair = self._added(function, q2, heavy).sum(axis=1) / 2
-        channels = _channels(self._tagged(function, q2, nf), pair, nf)
+        channels = singlet_channels(self._tagged(function, q2, nf), pair, nf)
         if function == "xF3" or not self.with_z:
             return channels
-        axial = self._eta(q2) ** 2 * (V_E**2 + A_E**2) / 4 * (self.tag in (None, heavy))
-        return np.hstack([channels, _channels(channels[:, 0], axial, nf)[:, 1:]])
+        axial = BOSONS.axial(self._eta(q2)) * (self.tag in (None, heavy))
+        return np.hstack([channels, singlet_channels(channels[:, 0], axial, nf)[:, 1:]])
 
     def _eta(self, q2: Array) -> Array:
-        """The Z's propagator and couplings, relative to the photon's."""
-        return self.with_z * q2 / (q2 + MZ**2) / (4 * SIN2_THETA * (1 - SIN2_THETA))
+        return self.with_z * BOSONS.eta(-q2)
+
+
+PHOTON = Neutral()
 
 
 @dataclass(frozen=True)
@@ -103,13 +94,8 @@ class Charged(Current):
     charge: int
 
     def couplings(self, function: str, q2: Array, nf: int) -> Array:
-        weights = np.zeros(len(PIDS))
-        for up, row in CKM.items():
-            for down, element in row.items():
-                pair = [PARTONS.index(down), PARTONS.index(f"{up}bar")]
-                weights[pair] += 2 * element**2 * light_quarks(nf)[pair].all()
-        if self.charge < 0:
-            weights = weights[CONJUGATE]
+        pairs = w_pairs(-self.charge) * np.outer(light_quarks(nf), light_quarks(nf))
+        weights = 2 * (pairs + pairs.T).sum(axis=1)
         return np.tile(weights * np.sign(PIDS) if function == "xF3" else weights, (len(q2), 1))
 
     def coefficients(self, function: str, errata: bool) -> Coefficients:
@@ -123,10 +109,4 @@ class Charged(Current):
     def massive(self, function: str, q2: Array, nf: int, heavy: int) -> Array:
         """A light quark turns into the heavy one."""
         struck = self._added(function, q2, heavy) * light_quarks(nf)
-        return _channels(struck, struck.sum(axis=1), nf)
-
-
-def _channels(struck: Array, per_flavour: Array, nf: int) -> Array:
-    """Non-singlet, pure singlet and gluon."""
-    singlet, gluon = (np.outer(per_flavour, partons) for partons in (light_quarks(nf), _GLUON))
-    return np.stack([struck, singlet, gluon], axis=1)
+        return singlet_channels(struck, struck.sum(axis=1), nf)

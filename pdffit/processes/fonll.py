@@ -10,7 +10,7 @@ import pandas as pd
 from pdffit.config import TheoryConfig
 from pdffit.processes.base import Term, active_flavours
 from pdffit.processes.coefficients import coefficients
-from pdffit.processes.currents import Charged, Current, Neutral
+from pdffit.processes.currents import PHOTON, Charged, Current
 from pdffit.processes.target_mass import target_mass
 from pdffit.qcd.flavours import light_quarks
 from pdffit.qcd.grid import GRID, Array
@@ -20,7 +20,6 @@ BEAMS = {
     **dict.fromkeys(("g1", "g2"), "helicity"),
     **dict.fromkeys(("F1", "F2", "FL", "xF3"), "unpolarised"),
 }
-PHOTON = Neutral()
 
 
 @dataclass(frozen=True, eq=False)

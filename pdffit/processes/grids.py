@@ -15,8 +15,8 @@ from pdffit.processes.base import Process, Ratio, Term
 from pdffit.processes.born import BornAsymmetry
 from pdffit.qcd.grid import GRID, Array
 
-FLAVOURS = 5
-"""In the grids, and so in their coupling and distributions, at every scale."""
+NF = 5
+"""The massless flavours of the grids, and so of their coupling and distributions."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Grids:
         own = [known[label] for label in labels(born, points)]
         rows, q2 = np.arange(len(points)), born.scale(points) ** 2
         numerator, denominator = (
-            [Term(rows, beams, q2, FLAVOURS, born.power, weights[:, own], self.channels[own])]
+            [Term(rows, beams, q2, NF, born.power, weights[:, own], self.channels[own])]
             for beams, weights in zip((born.beams, ("unpolarised",) * 2), self.weights, strict=True)
         )
         return Ratio(numerator, denominator)

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pdffit.processes.currents import FERMI, MW
+from pdffit.qcd.constants import PICOBARNS
+from pdffit.qcd.electroweak import FERMI, MW
 from pdffit.qcd.grid import Array
 
 Sum = Mapping[str, Array | float]
 """The coefficient of each structure function."""
 
 NUCLEON_MASS = 0.938
-GEV_TO_CM2 = 3.893793e10
+GEV_TO_CM2 = 100 * PICOBARNS
 """From GeV⁻² to 1e-38 cm²."""
 
 

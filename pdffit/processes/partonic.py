@@ -6,17 +6,17 @@ element, and their difference the polarised one.
 
 import numpy as np
 
-from pdffit.qcd.flavours import CONJUGATE, PIDS, light_quarks
+from pdffit.qcd.flavours import CONJUGATE, GLUON, PIDS, light_quarks
 from pdffit.qcd.grid import Array
 
 
 def _channels() -> Array:
-    gluon, quark = (PIDS == 21) * 1.0, (PIDS != 21) * 1.0
+    quark = 1 - GLUON
     same = np.diag(quark)
     conjugate = same[CONJUGATE]
-    mixed = np.outer(quark, gluon) + np.outer(gluon, quark)
+    mixed = np.outer(quark, GLUON) + np.outer(GLUON, quark)
     other = np.outer(quark, quark) - same - conjugate
-    return np.array([np.outer(gluon, gluon), mixed, same, conjugate, other])
+    return np.array([np.outer(GLUON, GLUON), mixed, same, conjugate, other])
 
 
 CHANNELS = _channels()
@@ -60,13 +60,13 @@ def identified_channels(nf: int) -> Array:
     """The two incoming partons and the outgoing one, shape (subprocess, parton, parton, parton)."""
     gg, qg, same, conjugate, other = CHANNELS[..., None]
     first, second = np.eye(len(PIDS))[:, None], np.eye(len(PIDS))[None]
-    gluon, quarks = (PIDS == 21) * 1.0, light_quarks(nf)
+    quarks = light_quarks(nf)
     going_on = [same + conjugate + other, qg, conjugate]
     return np.array(
         [
             *(pairs * beam for beam in (first, second) for pairs in going_on),
             same * first,
-            *(conjugate * made for made in (quarks, gluon)),
-            *(gg * made for made in (gluon, quarks)),
+            *(conjugate * made for made in (quarks, GLUON)),
+            *(gg * made for made in (GLUON, quarks)),
         ]
     )

@@ -8,13 +8,16 @@ from pdffit.formats.sheet import refuse
 from pdffit.processes.base import Process, Ratio, Term
 from pdffit.processes.hadrons import HADRONS, fragmenting
 from pdffit.processes.sia_coefficients import NF, TOTAL, sia_coefficients
+from pdffit.qcd.constants import PICOBARNS
 from pdffit.qcd.coupling import MZ
-from pdffit.qcd.electroweak import NANOBARNS, alpha, annihilation_charges
-from pdffit.qcd.flavours import PARTONS, PIDS, light_quarks
+from pdffit.qcd.electroweak import WIDTH_Z, PhotonAndZ, alpha
+from pdffit.qcd.flavours import PARTONS, singlet_channels
 from pdffit.qcd.grid import Array
 
 TAGS = ("udscb", "udsc", "uds", "c", "b")
 """The primary quarks that a measurement keeps."""
+BOSONS = PhotonAndZ(sin2_theta=0.23121)
+"""As in APFEL++ 4.8, with which MAPFF1.0 was fitted."""
 
 
 class Sia(Process):
@@ -42,17 +45,14 @@ class Sia(Process):
         return (points.z.gt(low) & points.z.lt(cuts.z_max)).to_numpy()
 
     def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
-        z, s, orders = (
-            points.z.to_numpy(float),
-            points.sqrt_s.to_numpy(float) ** 2,
-            theory.loops + 1,
-        )
+        z, s = points.z.to_numpy(float), points.sqrt_s.to_numpy(float) ** 2
+        orders = theory.loops + 1
         tagged = np.array([[parton[0] in tag for parton in PARTONS] for tag in points.tag])
-        charges = annihilation_charges(s) * tagged
+        charges = BOSONS.charges(BOSONS.eta(s, WIDTH_Z))[0] * tagged
         total = charges.sum(axis=1, keepdims=True) / 2
-        channels = np.stack([charges, total * light_quarks(NF), total * (PIDS == 21)], axis=1)
+        channels = singlet_channels(charges, total, NF)
         normalised = (points.observable == "dN/dz").to_numpy()
-        born = 4 * np.pi * alpha(s, theory.mc, theory.mb) ** 2 / s * NANOBARNS
+        born = 4 * np.pi * alpha(s, theory.mc, theory.mb) ** 2 / s * PICOBARNS / 1000
         factor = points.factor.to_numpy(float) * np.where(normalised, 1, born) / z
         values, which = np.unique(z, return_inverse=True)
         weights = sia_coefficients(values)[:orders, which] * factor[:, None, None]

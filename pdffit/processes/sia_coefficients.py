@@ -6,14 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import zeta
 
+from pdffit.qcd.constants import CA, CF, ZETA2, ZETA3
 from pdffit.qcd.convolution import Convolutions
 from pdffit.qcd.grid import Z_GRID, Array
 from pdffit.qcd.polylogarithms import hpl
 
-CF, CA, NF = 4 / 3, 3, 5
-ZETA2, ZETA3 = np.pi**2 / 6, zeta(3)
+NF = 5
 
 TOTAL = np.array([1, 4, 730 / 3 - 176 * ZETA3 + NF * (32 * ZETA3 - 44) / 3])
 """The total cross section over its Born term, by power of a."""

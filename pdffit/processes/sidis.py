@@ -7,15 +7,14 @@ from pdffit.config import DataConfig, TheoryConfig
 from pdffit.formats.sheet import refuse
 from pdffit.processes.base import Process, Ratio, Term, active_flavours
 from pdffit.processes.coefficients import coefficients
+from pdffit.processes.currents import PHOTON
 from pdffit.processes.hadrons import HADRONS, fragmenting
 from pdffit.processes.sidis_bins import REGION, Slices, has_q2_range, q2_range, z_bins
 from pdffit.processes.sidis_coefficients import Side, longitudinal, on_nodes, threshold, transverse
 from pdffit.qcd.convolution import Convolutions
-from pdffit.qcd.flavours import CHARGES, PIDS, light_quarks
+from pdffit.qcd.flavours import CHARGES, GLUON, light_quarks
 from pdffit.qcd.grid import GRID, Z_GRID, Array
 from pdffit.qcd.nuclei import Nucleus
-
-GLUON = (PIDS == 21) * 1.0
 
 
 class Sidis(Process):
@@ -155,8 +154,4 @@ def _inclusive(slices: Slices, nf: int, theory: TheoryConfig) -> tuple[Array, Ar
     f2, fl = (coefficients(name, theory.errata) for name in ("F2", "FL"))
     weights = f2.massless(slices.transverse, nf)
     weights += fl.massless(slices.longitudinal - slices.transverse, nf)
-    quarks = light_quarks(nf)
-    total = quarks @ CHARGES**2 / 2
-    return weights[: theory.loops + 1], np.array(
-        [quarks * CHARGES**2, total * quarks, total * GLUON]
-    )
+    return weights[: theory.loops + 1], PHOTON.massless("F2", slices.q2, nf)

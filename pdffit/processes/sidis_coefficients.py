@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import zeta
 
+from pdffit.qcd.constants import CA, CF, ZETA3
 from pdffit.qcd.convolution import Convolutions, Kernel
 from pdffit.qcd.grid import Array
 
-CF, CA, PI2, ZETA3 = 4 / 3, 3, np.pi**2, zeta(3)
+PI2 = np.pi**2
 
 Products = list[tuple[Any, Array, Array]]
 """A sum of terms: a number, times weights on the nodes in x, times weights on those in z."""

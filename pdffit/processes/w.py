@@ -7,11 +7,8 @@ import pandas as pd
 
 from pdffit.formats.sheet import refuse
 from pdffit.processes.born import BornAsymmetry, Events
-from pdffit.processes.currents import CKM, MW
-from pdffit.qcd.flavours import CONJUGATE, PARTONS
+from pdffit.qcd.electroweak import MW, w_mass, w_pairs, w_phase
 from pdffit.qcd.grid import Array, gauss
-
-MASS, WIDTH = MW, 2.085  # GeV; the width is the PDG's
 
 
 class W(BornAsymmetry):
@@ -25,25 +22,24 @@ class W(BornAsymmetry):
     paper_has_k_factor = True
 
     def scale(self, points: pd.DataFrame) -> Array:
-        return np.full(len(points), MASS)
+        return np.full(len(points), MW)
 
     def checked(self, points: pd.DataFrame) -> pd.DataFrame:
         refuse(points, points.charge.abs() != 1, "charge", "it must be 1 or -1")
         return super().checked(points)
 
     def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
-        return self.both_partons(points, points.eta.to_numpy(), MASS)
+        return self.both_partons(points, points.eta.to_numpy(), MW)
 
     def events(self, point: Any, nf: int) -> Events:
         """dσ/dη ∝ ∫ dŝ dcosθ (1 ± cosθ)² / ((ŝ - M²)² + M²Γ²), with cosθ = tanh y."""
         # y is the lepton's rapidity in the W's frame, where E_T = √ŝ / (2 cosh y). Panels end
         # where the lower cut meets the resonance.
-        edge = np.arccosh(max(MASS / (2 * point.ET_min), 1.1))
+        edge = np.arccosh(max(MW / (2 * point.ET_min), 1.1))
         y, dy = gauss(edge * np.array([-2.5, -1.2, -1, -0.8, 0, 0.8, 1, 1.2, 2.5]), 8)
-        limits = (2 * np.outer(np.cosh(y), [point.ET_min, point.ET_max])) ** 2
-        low, high = np.arctan((limits - MASS**2) / (MASS * WIDTH)).T
+        low, high = w_phase(2 * np.outer([point.ET_min, point.ET_max], np.cosh(y)))
         phase, dphase = gauss(low[:, None] + np.outer(high - low, [0, 0.1, 0.9, 1]), 8)
-        tau = np.sqrt(MASS**2 + MASS * WIDTH * np.tan(phase)) / point.sqrt_s
+        tau = w_mass(phase) / point.sqrt_s
         rapidity, cos = (point.eta - y)[:, None], np.tanh(y)[:, None]
 
         # The electron follows the quark, the positron the antiquark.
@@ -61,10 +57,5 @@ class W(BornAsymmetry):
 
     def channels(self, point: Any) -> Array:
         """The quark comes from the first beam, then from the second."""
-        pairs = np.zeros((len(PARTONS), len(PARTONS)))
-        for up, row in CKM.items():
-            for down, element in row.items():
-                pairs[PARTONS.index(up), PARTONS.index(f"{down}bar")] = element**2
-        if point.charge < 0:
-            pairs = pairs[CONJUGATE][:, CONJUGATE].T
+        pairs = w_pairs(point.charge)
         return np.array([pairs, pairs.T])

@@ -29,6 +29,7 @@ def _combinations() -> dict[str, Array]:
 
 
 COMBINATIONS = _combinations()
+GLUON = COMBINATIONS["g"]
 
 
 def combination(name: str | int) -> Array:
@@ -48,3 +49,14 @@ def combination(name: str | int) -> Array:
 def light_quarks(nf: int) -> Array:
     """1 for the active quarks and antiquarks, 0 for the other partons."""
     return (abs(PIDS) <= nf) * 1.0
+
+
+def singlet_channels(struck: Array, per_flavour: Array, nf: int) -> Array:
+    """The non-singlet, pure singlet and gluon of a structure function: (row, channel, parton).
+
+    Args:
+        struck: The weight (row, parton) of each parton at Born level.
+        per_flavour: That of the quarks which a gluon can make, summed over their flavours.
+    """
+    singlet, gluon = (np.outer(per_flavour, partons) for partons in (light_quarks(nf), GLUON))
+    return np.stack([struck, singlet, gluon], axis=1)

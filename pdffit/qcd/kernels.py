@@ -5,14 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from pdffit.qcd.flavours import CONJUGATE, PIDS, light_quarks
+from pdffit.qcd.flavours import CONJUGATE, GLUON, PIDS, light_quarks
 from pdffit.qcd.grid import Array
 from pdffit.shipped import load_table
 
 STARTS = {"helicity": 1.5, "unpolarised": 1.5, "fragmentation": 3.0}
 """Where each contour begins. Time-like kernels have poles of high order at N = 1."""
 
-_GLUON = (PIDS == 21) * 1.0
 _PLUS = (np.eye(len(PIDS)) + np.eye(len(PIDS))[CONJUGATE]) / 2
 _MINUS = np.eye(len(PIDS)) - _PLUS
 
@@ -38,7 +37,7 @@ class Kernels:
         """From nf to nf + 1 flavours, shape (N, parton, parton)."""
         terms = np.tensordot(a ** np.arange(1, order + 1), self.matching[nf - 3, :order], 1)
         light, heavy = light_quarks(nf), (abs(PIDS) == nf + 1) * 1.0
-        sources = np.stack([_GLUON, light, heavy])
+        sources = np.stack([GLUON, light, heavy])
         shares = sources / sources.sum(axis=1, keepdims=True)
         mixing = shares.T @ (terms * (1 - np.eye(3))) @ sources
         return mixing + np.eye(len(PIDS)) * (1 + np.einsum("nss,sp->np", terms, sources))[:, None]
@@ -56,7 +55,7 @@ def to_partons(sectors: Array, nf: int) -> Array:
     singlet = light_quarks(nf)
     valence = singlet * np.sign(PIDS)
     on = np.zeros((5, 5, len(PIDS), len(PIDS)))
-    on[:2, :2] = np.einsum("ia,jb->ijab", [singlet / (2 * nf), _GLUON], [singlet, _GLUON])
+    on[:2, :2] = np.einsum("ia,jb->ijab", [singlet / (2 * nf), GLUON], [singlet, GLUON])
     on[4, 4] = np.outer(valence, valence) / (2 * nf)
     on[2, 2] = _PLUS * singlet - on[0, 0]
     on[3, 3] = _MINUS * singlet - on[4, 4]

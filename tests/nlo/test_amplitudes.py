@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 
 from pdffit.nlo.boson import born_w, real_w
-from pdffit.nlo.colour import CA, CF, PAIRS, TF
+from pdffit.nlo.colour import PAIRS
 from pdffit.nlo.five_partons import five_partons
 from pdffit.nlo.four_partons import four_partons
 from pdffit.nlo.phase_space import invariants
 from pdffit.nlo.splitting import CASIMIR, GAMMA, kernels
+from pdffit.qcd.constants import CA, CF, TF
 
 MADGRAPH = json.loads((Path(__file__).parents[1] / "stored/madgraph_amplitudes.json").read_text())
 FLAVOURS = {"g": 0, "u": 1, "u~": -1, "d": 2, "d~": -2, "ve": 11, "e+": -11}

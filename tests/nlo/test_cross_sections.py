@@ -15,8 +15,9 @@ from pdffit.nlo.integration import GENERATORS
 from pdffit.nlo.observables import cluster
 from pdffit.nlo.run import reference_beams
 from pdffit.nlo.subtraction import Cuts
-from pdffit.processes import own_process, w
+from pdffit.processes import own_process
 from pdffit.processes.base import Ratio
+from pdffit.qcd import electroweak
 from pdffit.qcd.grid import gauss
 from pdffit.theory.beams import Scales
 from pdffit.theory.fk import fk_tables
@@ -94,7 +95,7 @@ def in_bins(name, column, bins, scale, **point):
 
 
 def test_w_against_madgraph(monkeypatch):
-    monkeypatch.setattr(w, "CKM", {"u": {"d": 1}, "c": {"s": 1}})
+    monkeypatch.setattr(electroweak, "CKM", {"u": {"d": 1}, "c": {"s": 1}})
     peer = json.loads((STORED / "madgraph_w.json").read_text())
     table, lepton = np.array(peer["eta"]), {"charge": 1, "ET_min": 25, "ET_max": 50}
     ours = in_bins("w", "eta", table[:, :2], peer["scale"], sqrt_s=peer["sqrt_s"], **lepton)

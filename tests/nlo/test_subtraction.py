@@ -7,11 +7,12 @@ import pytest
 from scipy.integrate import quad
 from scipy.stats import qmc
 
-from pdffit.nlo.colour import CF, NF, TF
 from pdffit.nlo.phase_space import DIMENSIONS, Points, dot, invariants
 from pdffit.nlo.scattering import JETS, W
 from pdffit.nlo.subtraction import EMITTER, Subtraction
+from pdffit.processes.grids import NF
 from pdffit.processes.partonic import two_to_two
+from pdffit.qcd.constants import CF, TF
 
 SOME = Points.from_cube(np.random.default_rng(0).uniform(0.2, 0.8, (DIMENSIONS, 5)))
 MANY = Points.from_cube(qmc.Sobol(DIMENSIONS, seed=0).random(2**15).T)

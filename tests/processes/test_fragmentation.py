@@ -9,9 +9,10 @@ from scipy.special import expit, spence
 from pdffit.compose import load_config
 from pdffit.processes import PROCESSES
 from pdffit.processes.partonic import identified, identified_channels
+from pdffit.processes.sia import BOSONS
 from pdffit.processes.sia_coefficients import NF, SOFT, TOTAL, VIRTUAL, regular_at_nnlo
 from pdffit.processes.sidis_bins import z_bins
-from pdffit.qcd.electroweak import alpha, annihilation_charges
+from pdffit.qcd.electroweak import WIDTH_Z, alpha
 from pdffit.qcd.flavours import PARTONS, combination
 from pdffit.qcd.grid import GRID, Z_GRID, gauss
 from pdffit.qcd.polylogarithms import hpl
@@ -86,7 +87,7 @@ def test_couplings(reference):
     np.testing.assert_allclose(
         alpha(couplings.Q.to_numpy() ** 2, 1.51, 4.92), couplings.alpha_em, rtol=1e-7
     )
-    ours = annihilation_charges(charges.Q.to_numpy() ** 2)[:, 1::2]
+    ours = BOSONS.charges(BOSONS.eta(charges.Q.to_numpy() ** 2, WIDTH_Z))[0][:, 1::2]
     np.testing.assert_allclose(ours, charges.filter(like="B_"), rtol=1e-7)
 
 

@@ -9,7 +9,7 @@ from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.processes import PROCESSES, own_process
 from pdffit.processes.grids import Grids, at_best_order, labels
 from pdffit.processes.partonic import CHANNELS, two_to_two
-from pdffit.processes.w import CKM, MASS, WIDTH
+from pdffit.qcd.electroweak import CKM, MW, WIDTH_W
 from pdffit.qcd.flavours import CONJUGATE, PARTONS
 from pdffit.qcd.grid import GRID
 from pdffit.theory.beams import Beam, evolution
@@ -121,7 +121,7 @@ def test_w_against_a_sum_over_mass_and_angle(charge, eta):
     x1, x2 = (
         np.minimum(mass / 510 * np.exp(sign * (eta - np.arctanh(cos))), 1) for sign in (1, -1)
     )
-    resonance = mass / ((mass**2 - MASS**2) ** 2 + (MASS * WIDTH) ** 2)
+    resonance = mass / ((mass**2 - MW**2) ** 2 + (MW * WIDTH_W) ** 2)
     pairs = [("u", "d"), ("u", "s")]
 
     def sigma(first, quark_sign):

@@ -1,7 +1,6 @@
 """One batch of quasi-random events, which fills the grids of all points of a process."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,6 @@ from pdffit.processes.grids import Grids, labels
 from pdffit.processes.jets import Dijet, Jet
 from pdffit.processes.w import W
 from pdffit.qcd.constants import PICOBARNS
-from pdffit.qcd.electroweak import MW
 from pdffit.qcd.flavours import GLUON, PIDS
 from pdffit.qcd.grid import GRID, Array
 
@@ -42,10 +40,10 @@ class Generator:
         """From `size` events, a power of 2, at μR = μF = factor × the scale. Without errors."""
         points = points.reindex(columns=list(self.born.columns)).reset_index(drop=True)
         scales, count = self.born.scale(points), len(self.scattering.channels)
-        families = []
+        lowest, families = self.born.least_momentum(points) / scales, []
         for rows in self._families(points):
             point, rows = next(points.iloc[rows].itertuples()), rows[np.argsort(scales[rows])]
-            lattice = Lattice(scales[rows], point.sqrt_s, _lowest(point), count, factor)
+            lattice = Lattice(scales[rows], point.sqrt_s, lowest[rows[0]], count, factor)
             families.append((point, rows, lattice))
 
         cube = qmc.Sobol(DIMENSIONS + 1, seed=seed).random(size)
@@ -81,12 +79,6 @@ GENERATORS = {
     "jet": Generator(Jet(), scattering.JETS, single_jets),
     "dijet": Generator(Dijet(), scattering.JETS, dijets),
 }
-
-
-def _lowest(point: Any) -> float:
-    """The least x √s / Q: each beam gives at least what the measured particles take from it."""
-    reach = max(abs(value) for name, value in point._asdict().items() if name.startswith("eta"))
-    return np.exp(-reach) * getattr(point, "ET_min", MW) / MW
 
 
 def _w_channels(born: Array) -> Array:

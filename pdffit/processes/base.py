@@ -1,7 +1,7 @@
 """What a process is, and what it hands to the theory layer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,6 +48,11 @@ class Ratio:
 
     numerator: list[Term]
     denominator: list[Term]
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[Term, Term]]) -> "Ratio":
+        """From terms that come as a numerator with its denominator."""
+        return cls(*map(list, zip(*pairs, strict=True)))
 
 
 class Process(ABC):
@@ -106,3 +111,14 @@ class Process(ABC):
 
 def active_flavours(q2: Array, theory: TheoryConfig) -> Array:
     return 3 + (q2 > theory.mc**2) + (q2 > theory.mb**2)
+
+
+def by_flavours(q2: Array, theory: TheoryConfig) -> list[tuple[int, Array]]:
+    """Each number of active flavours, and the rows that have it."""
+    active = active_flavours(q2, theory)
+    return [(nf, np.flatnonzero(active == nf)) for nf in np.unique(active).tolist()]
+
+
+def is_deeply_inelastic(points: pd.DataFrame, cuts: DataConfig) -> pd.Series:
+    w2 = points.Q2 * (1 - points.x) / points.x
+    return points.Q2.gt(cuts.q2_min) & w2.gt(cuts.w2_min)

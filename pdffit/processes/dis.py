@@ -6,7 +6,7 @@ from pdffit.config import DataConfig, TheoryConfig
 from pdffit.errors import InputError
 from pdffit.formats.sheet import refuse
 from pdffit.measurements.dataset import MAX_POINTS
-from pdffit.processes.base import Process, Ratio
+from pdffit.processes.base import Process, Ratio, is_deeply_inelastic
 from pdffit.processes.currents import Charged, Current, Neutral
 from pdffit.processes.fonll import StructureFunction
 from pdffit.processes.observables import CURRENTS, OBSERVABLES, POLARISED, Scattering
@@ -56,9 +56,8 @@ class Dis(Process):
 
     def passes(self, points: pd.DataFrame, cuts: DataConfig) -> Array:
         """NNPDF's K-factors are zero where they were never computed."""
-        w2 = points.Q2 * (1 - points.x) / points.x
         known = points.get("k_nnlo", 1) != 0
-        return (points.Q2.gt(cuts.q2_min) & w2.gt(cuts.w2_min) & known).to_numpy()
+        return (is_deeply_inelastic(points, cuts) & known).to_numpy()
 
     def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
         points, ratio = _with_currents(points.reindex(columns=self.columns)), Ratio([], [])

@@ -11,7 +11,7 @@ from pdffit.config import TheoryConfig
 from pdffit.errors import InputError
 from pdffit.formats.files import atomic, read_arrays
 from pdffit.paths import DATA
-from pdffit.processes.base import Process, Ratio, Term
+from pdffit.processes.base import Process, Ratio
 from pdffit.processes.born import BornAsymmetry
 from pdffit.qcd.grid import GRID, Array
 
@@ -38,12 +38,8 @@ class Grids:
     def ratio(self, born: BornAsymmetry, points: pd.DataFrame) -> Ratio:
         known = {label: row for row, label in enumerate(self.labels)}
         own = [known[label] for label in labels(born, points)]
-        rows, q2 = np.arange(len(points)), born.scale(points) ** 2
-        numerator, denominator = (
-            [Term(rows, beams, q2, NF, born.power, weights[:, own], self.channels[own])]
-            for beams, weights in zip((born.beams, ("unpolarised",) * 2), self.weights, strict=True)
-        )
-        return Ratio(numerator, denominator)
+        weights, channels = self.weights[:, :, own], self.channels[own]
+        return Ratio.of([born.cross_sections(points, np.arange(len(own)), NF, weights, channels)])
 
     def write(self, path: Path) -> None:
         """Each matrix keeps three digits, in units of its largest entry."""

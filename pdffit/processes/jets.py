@@ -5,6 +5,7 @@ At Born level a jet is one parton, so its radius and the second jet's cut play n
 only pick an NLO grid.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,18 +14,10 @@ import pandas as pd
 from pdffit.formats.sheet import refuse
 from pdffit.processes.born import BornAsymmetry, Events
 from pdffit.processes.partonic import CHANNELS, two_to_two
+from pdffit.processes.two_body import back_to_back, one_seen
 from pdffit.qcd.grid import Array, gauss
 
 RADII = ("R_antikt", "R_cone")
-
-
-def back_to_back(xt: Array, eta1: Array, eta2: Array, measure: Array, nf: int) -> Events:
-    """dσ/dη1 dη2 dpT² ∝ x1 f x2 f |M|²/ŝ², with xt = 2 pT/√s."""
-    xt, eta1, eta2, measure = (a.ravel() for a in np.broadcast_arrays(xt, eta1, eta2, measure))
-    x1, x2 = (xt / 2 * (np.exp(sign * eta1) + np.exp(sign * eta2)) for sign in (1, -1))
-    equal, opposite = two_to_two(-1 / (1 + np.exp(eta1 - eta2)), nf)
-    weight = measure / (x1 * x2) ** 2
-    return Events(x1, x2, weight * (equal - opposite), weight * (equal + opposite))
 
 
 class DoubleSpin(BornAsymmetry):
@@ -47,7 +40,7 @@ class DoubleSpin(BornAsymmetry):
 class Jet(DoubleSpin):
     columns = ("observable", "sqrt_s", "pT", "eta_min", "eta_max", *RADII)
     optional = RADII
-    abscissa = "pT"
+    abscissa = energy = "pT"
 
     def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
         eta = (points.eta_min + points.eta_max).to_numpy() / 2
@@ -57,12 +50,9 @@ class Jet(DoubleSpin):
         return points.pT.to_numpy()
 
     def events(self, point: Any, nf: int) -> Events:
-        xt = np.array(2 * point.pT / point.sqrt_s)
-        eta1, d1 = gauss([point.eta_min, point.eta_max], 10)
-        # The other parton goes anywhere that leaves x1 and x2 below 1.
-        low, high = -np.log(2 / xt - np.exp(-eta1)), np.log(2 / xt - np.exp(eta1))
-        eta2, d2 = gauss(np.linspace(low, high, 7, axis=-1), 8)
-        return back_to_back(xt, eta1[:, None], eta2, d1[:, None] * d2, nf)
+        xt = 2 * point.pT / point.sqrt_s
+        angles = one_seen(xt, (point.eta_min, point.eta_max), (10, 8))
+        return back_to_back(partial(two_to_two, nf=nf), xt, *angles)
 
 
 class Dijet(DoubleSpin):
@@ -80,7 +70,7 @@ class Dijet(DoubleSpin):
         *RADII,
     )
     optional = ("pT_2_min", *RADII)
-    abscissa = "m_jj"
+    abscissa = energy = "m_jj"
 
     def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
         second = (points.eta_2_min + points.eta_2_max) * np.where(points.sides == "opposite", -1, 1)
@@ -102,7 +92,8 @@ class Dijet(DoubleSpin):
         regions = [_rectangle(first, second, widest) for second in second_ranges(point)]
         eta1, gap, measure = np.concatenate(regions, axis=1)
         xt = point.m_jj / point.sqrt_s / np.cosh(gap / 2)
-        return back_to_back(xt, eta1, eta1 - gap, measure * xt**2, nf)  # dpT²/dm² = pT²/m²
+        measure *= xt**2  # dpT²/dm² = pT²/m²
+        return back_to_back(partial(two_to_two, nf=nf), xt, eta1, eta1 - gap, measure)
 
 
 def second_ranges(point: Any) -> list[tuple[float, float]]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from pdffit.config import TheoryConfig
 from pdffit.formats.sheet import refuse
-from pdffit.processes.base import Process, Ratio, Term, active_flavours
+from pdffit.processes.base import Process, Ratio, Term, by_flavours
 from pdffit.qcd.flavours import COMBINATIONS
 from pdffit.qcd.grid import GRID
 
@@ -31,15 +31,11 @@ class Moment(Process):
             weights[0, row] = GRID.integral(p.x_min, p.x_max, p.n)
         channels = np.array([[COMBINATIONS[flavour]] for flavour in points.flavour])
         q2 = points.Q2.to_numpy()
-        active = active_flavours(q2, theory)
-        groups = {nf: np.flatnonzero(active == nf) for nf in np.unique(active).tolist()}
-        return Ratio(
-            [
-                Term(r, ("helicity",), q2[r], nf, 0, weights[:, r], channels[r])
-                for nf, r in groups.items()
-            ],
-            [],
-        )
+        terms = [
+            Term(rows, ("helicity",), q2[rows], nf, 0, weights[:, rows], channels[rows])
+            for nf, rows in by_flavours(q2, theory)
+        ]
+        return Ratio(terms, [])
 
     def order(self, theory: TheoryConfig) -> str:
         return theory.order

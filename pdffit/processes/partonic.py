@@ -23,14 +23,13 @@ CHANNELS = _channels()
 """gg, qg, qq, q qbar and qq', as matrices on the partons of the two beams."""
 
 
-def two_to_two(t: Array, nf: int) -> tuple[Array, Array]:
-    """For equal and for opposite helicities, shape (channel, event).
+def two_to_two(t: Array, nf: int) -> Array:
+    """Shape (equal or opposite helicities, channel, event).
 
     They are summed over final states, and over which outgoing parton has this t.
     """
     pairs = CHANNELS / CHANNELS.sum(axis=(1, 2), keepdims=True)
-    equal, opposite = np.einsum("cpq,spqr->cs", pairs, identified_channels(nf)) @ identified(t)
-    return equal, opposite
+    return np.einsum("cpq,spqr->cs", pairs, identified_channels(nf)) @ identified(t)
 
 
 def identified(t: Array) -> Array:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from pdffit.config import DataConfig, TheoryConfig
 from pdffit.formats.sheet import refuse
-from pdffit.processes.base import Process, Ratio, Term, active_flavours
+from pdffit.processes.base import Process, Ratio, Term, by_flavours, is_deeply_inelastic
 from pdffit.processes.coefficients import coefficients
 from pdffit.processes.currents import PHOTON
 from pdffit.processes.hadrons import HADRONS, fragmenting
@@ -64,19 +64,16 @@ class Sidis(Process):
     def passes(self, points: pd.DataFrame, cuts: DataConfig) -> Array:
         z = points.reindex(columns=["z_min", "z_max", "z_above", "z_below"])
         outside = (z.z_min <= z.z_above) | (z.z_max >= z.z_below)
-        w2 = points.Q2 * (1 - points.x) / points.x
-        return (points.Q2.gt(cuts.q2_min) & w2.gt(cuts.w2_min) & ~outside).to_numpy()
+        return (is_deeply_inelastic(points, cuts) & ~outside).to_numpy()
 
     def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
-        ratio = Ratio([], [])
+        pairs = []
         for rows in points.groupby(["observable", "hadron"]).indices.values():
             slices = Slices.of(points.iloc[rows], theory)
-            active = active_flavours(slices.q2, theory)
-            for nf in np.unique(active).tolist():
-                numerator, denominator = _terms(points.iloc[rows], slices[active == nf], nf, theory)
-                ratio.numerator.append(numerator.at(rows))
-                ratio.denominator.append(denominator.at(rows))
-        return ratio
+            for nf, own in by_flavours(slices.q2, theory):
+                above, below = _terms(points.iloc[rows], slices[own], nf, theory)
+                pairs.append((above.at(rows), below.at(rows)))
+        return Ratio.of(pairs)
 
     def against(self, points: pd.DataFrame) -> str:
         return "x" if (points.observable == "A1").all() else "z"

@@ -18,6 +18,7 @@ class W(BornAsymmetry):
     beams = ("helicity", "unpolarised")
     choices = {"observable": ("A_L",)}  # noqa: RUF012
     abscissa = "eta"
+    energy = "ET_min"
     power = 0
     paper_has_k_factor = True
 

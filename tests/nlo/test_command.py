@@ -76,7 +76,7 @@ def test_an_interrupted_run_goes_on_to_the_same_grids(monkeypatch):
         (JETS.replace("R_antikt", "note"), {}, "needs R_antikt or R_cone"),
         (JETS.replace("0.4", "1.5"), {}, "R_antikt is '1.5', but it must be above 0 and at most 1"),
         (JETS.replace("value", "R_cone"), {}, "empty where R_antikt is given"),
-        (JETS.replace("-1.1", "-60"), {}, "must be at most 6"),
+        (JETS.replace("-1.1", "-7"), {}, "must be at most 6"),
         (JETS.replace(",25,", ",150,"), {}, "no event for .*pT=150"),
         (DIJETS.replace("8,6", "8,8"), {}, "must be below pT_min"),
         (DIJETS.replace("8,6", "8,"), {}, "needs pT_2_min"),

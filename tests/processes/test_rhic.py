@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from pdffit.compose import load_config
+from pdffit.errors import InputError
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.processes import PROCESSES, own_process
 from pdffit.processes.grids import Grids, at_best_order, labels
@@ -142,6 +143,29 @@ def test_w_against_a_sum_over_mass_and_angle(charge, eta):
     assert asymmetry("w", charge=charge, eta=eta, **W) == pytest.approx(
         sigma(helicity, -1) / sigma(unpolarised, 1), abs=1e-3
     )
+
+
+def test_a_range_of_eta_may_reach_beyond_the_phase_space():
+    jet = {"sqrt_s": 200.0, "pT": 20.0, "eta_min": 1.0}
+    assert asymmetry("jet", eta_max=4.0, **jet) == pytest.approx(
+        asymmetry("jet", eta_max=2.2, **jet), rel=1e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("process", "kinematics"),
+    [
+        ("w", {"charge": 1, "eta": 9, "ET_min": 1e-3, "ET_max": 50}),
+        ("jet", {"pT": 2, "eta_min": -1, "eta_max": 9}),
+        ("pi0", {"pT": 2, "eta_min": -9, "eta_max": 1}),
+        ("dijet", {"m_jj": 9, "pT_min": 2, "eta_1_min": 0, "eta_1_max": 9, "eta_2_min": 0}),
+    ],
+)
+def test_no_collision_may_need_x_below_the_grid(process, kinematics):
+    points = pd.DataFrame([kinematics | {"eta_2_max": 1, "sqrt_s": 3e4}])
+    points = points.reindex(columns=PROCESSES[process].columns).assign(where="here")
+    with pytest.raises(InputError, match="would need x below 4e-07"):
+        PROCESSES[process].checked(points)
 
 
 def test_w_limits():

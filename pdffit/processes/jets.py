@@ -105,7 +105,9 @@ def second_ranges(point: Any) -> list[tuple[float, float]]:
 def _rectangle(first: tuple[float, float], second: tuple[float, float], widest: float) -> Array:
     """η1, η1 - η2 and weights over two ranges of η, where |η1 - η2| < widest."""
     corners = np.sort(np.subtract.outer(first, second), axis=None)
-    gap, dgap = gauss(np.clip(corners, -widest, widest), 6)
-    span = np.clip(np.add.outer(gap, second), *first)
-    eta1, deta = gauss(span, 6)
+    width = min(np.ptp([first, second], axis=1).max(), 10)  # few partons get beyond ±5
+    count = max(6, int(4 * width))
+    gap, dgap = gauss(np.clip(corners, -widest, widest), count)
+    allowed = np.clip(np.add.outer(gap, second), *first)
+    eta1, deta = gauss(allowed, count)
     return np.reshape(np.broadcast_arrays(eta1, gap[:, None], deta * dgap[:, None]), (3, -1))

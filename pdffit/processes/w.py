@@ -35,9 +35,11 @@ class W(BornAsymmetry):
     def events(self, point: Any, nf: int) -> Events:
         """dσ/dη ∝ ∫ dŝ dcosθ (1 ± cosθ)² / ((ŝ - M²)² + M²Γ²), with cosθ = tanh y."""
         # y is the lepton's rapidity in the W's frame, where E_T = √ŝ / (2 cosh y). Panels end
-        # where the lower cut meets the resonance.
-        edge = np.arccosh(max(MW / (2 * point.ET_min), 1.1))
-        y, dy = gauss(edge * np.array([-2.5, -1.2, -1, -0.8, 0, 0.8, 1, 1.2, 2.5]), 8)
+        # at and around the places where a cut meets the resonance.
+        lower, upper = np.arccosh(np.maximum(MW / 2 / np.array([point.ET_min, point.ET_max]), 1))
+        lower = max(lower, 0.45)  # even a cut above the resonance leaves a range of y
+        edges = np.append(np.outer([lower, upper], [0, 0.4, 0.8, 1, 1.2]), 2.5 * lower)
+        y, dy = gauss(np.union1d(-edges, edges), 8)
         low, high = w_phase(2 * np.outer([point.ET_min, point.ET_max], np.cosh(y)))
         phase, dphase = gauss(low[:, None] + np.outer(high - low, [0, 0.1, 0.9, 1]), 8)
         tau = w_mass(phase) / point.sqrt_s

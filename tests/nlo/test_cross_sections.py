@@ -81,6 +81,25 @@ def test_the_shipped_grids_are_this_calculation(name):
     np.testing.assert_allclose(sigma(shipped), sigma(computed(name)), rtol=0.015)
 
 
+ANY_ETA = {"eta_1_min": -4, "eta_1_max": 4, "eta_2_min": -4, "eta_2_max": 4, "sides": "same"}
+
+
+@pytest.mark.parametrize(
+    ("name", "point"),
+    [
+        ("w", {"charge": 1, "eta": 1, "ET_min": 25, "ET_max": 35}),
+        ("jet", {"pT": 5, "eta_min": -5, "eta_max": 5}),
+        ("dijet", {"m_jj": 150, "pT_min": 12, "pT_2_min": 10, **ANY_ETA}),
+    ],
+)
+def test_the_fits_born_level_in_bins_unlike_the_shipped_ones(name, point):
+    generator, points = GENERATORS[name], pd.DataFrame([point | {"sqrt_s": 510, "R_cone": 0.5}])
+    sampled = generator.batch(points, SIZE // 4, 0).ratio(generator.born, points)
+    integrated = generator.born.terms(points, load_config().theory)
+    expected, found = (np.divide(*sigma(ratio, [1])) for ratio in (sampled, integrated))
+    np.testing.assert_allclose(found, expected, rtol=3e-3)
+
+
 def in_bins(name, column, bins, scale, **point):
     """Unpolarised cross sections at a fixed scale, by two Gauss points in each bin."""
     generator = GENERATORS[name]

@@ -145,13 +145,6 @@ def test_w_against_a_sum_over_mass_and_angle(charge, eta):
     )
 
 
-def test_a_range_of_eta_may_reach_beyond_the_phase_space():
-    jet = {"sqrt_s": 200.0, "pT": 20.0, "eta_min": 1.0}
-    assert asymmetry("jet", eta_max=4.0, **jet) == pytest.approx(
-        asymmetry("jet", eta_max=2.2, **jet), rel=1e-3
-    )
-
-
 @pytest.mark.parametrize(
     ("process", "kinematics"),
     [

@@ -53,8 +53,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _read(entry: str) -> list[DataSet]:
-    names = [name for name, facts in catalogue().items() if entry in (name, facts["process"])]
-    return [load_dataset(name) for name in names] or read_extra(entry, template=True)
+    if entry in GENERATORS:
+        return [load_dataset(n) for n, facts in catalogue().items() if facts["process"] == entry]
+    return [load_dataset(entry)] if entry in catalogue() else read_extra(entry, template=True)
 
 
 def _process(sets: Sequence[DataSet]) -> str:

@@ -1,5 +1,6 @@
 """One batch of quasi-random events, which fills the grids of all points of a process."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,10 +25,18 @@ CHUNK = 2**12
 
 
 @dataclass(frozen=True)
-class Generator:
+class Generator(ABC):
     born: BornAsymmetry
     scattering: scattering.Scattering
     observable: Observable
+
+    @abstractmethod
+    def channels(self, points: pd.DataFrame) -> Array:
+        """The pairs of partons in a grid's channels, shape (point, channel, parton, parton)."""
+
+    def folded(self, weights: Array) -> Array:
+        """From the scattering's channels to those of a grid."""
+        return weights
 
     def batch(
         self,
@@ -61,12 +70,8 @@ class Generator:
         for _, rows, lattice in families:
             unit = PICOBARNS / size / lattice.scales[:, None, None, None] ** 2
             weights[:, :, rows] = unit * np.moveaxis(lattice.on_grid(), 0, 2)
-        if self.scattering is scattering.W:
-            channels = np.array([_w_channels(self.born.channels(p)) for p in points.itertuples()])
-        else:
-            weights, channels = _folded(weights), np.array([_jet_channels()] * len(points))
-        unknown = np.full(len(points), np.nan)
-        return Grids(np.array(labels(self.born, points)), weights, channels, unknown)
+        names, unknown = np.array(labels(self.born, points)), np.full(len(points), np.nan)
+        return Grids(names, self.folded(weights), self.channels(points), unknown)
 
     def _families(self, points: pd.DataFrame) -> list[Array]:
         """The rows of points that differ only in their pT or mass."""
@@ -74,31 +79,33 @@ class Generator:
         return list(points.groupby(labels(self.born, points[shared])).indices.values())
 
 
+class WGenerator(Generator):
+    def channels(self, points: pd.DataFrame) -> Array:
+        """A gluon can become any partner of the other beam's quark or antiquark."""
+        born = np.array([self.born.channels(point) for point in points.itertuples()])
+        first, second = born.sum(axis=3, keepdims=True), born.sum(axis=2, keepdims=True)
+        return np.hstack([born, first * GLUON, second[:, ::-1] * GLUON[:, None]])
+
+
+class JetGenerator(Generator):
+    """The two beams are alike, so half of the weights can stand for all, and qg for gq."""
+
+    QG, GQ = (scattering.JETS.channels.index(pair) for pair in [(1, 0), (0, 1)])
+
+    def channels(self, points: pd.DataFrame) -> Array:
+        flavours = np.where(GLUON, 0, PIDS).tolist()
+        found = [[self.scattering.channel((a, b)) for b in flavours] for a in flavours]
+        kept = np.delete(range(len(self.scattering.channels)), self.GQ)
+        return np.array([np.equal.outer(kept, np.array(found))] * len(points), float)
+
+    def folded(self, weights: Array) -> Array:
+        folded = np.triu(weights) + np.triu(weights.mT, 1)
+        folded[..., self.QG, :, :] = weights[..., self.QG, :, :] + weights[..., self.GQ, :, :].mT
+        return np.delete(folded, self.GQ, axis=-3)
+
+
 GENERATORS = {
-    "w": Generator(W(), scattering.W, w_lepton),
-    "jet": Generator(Jet(), scattering.JETS, single_jets),
-    "dijet": Generator(Dijet(), scattering.JETS, dijets),
+    "w": WGenerator(W(), scattering.W, w_lepton),
+    "jet": JetGenerator(Jet(), scattering.JETS, single_jets),
+    "dijet": JetGenerator(Dijet(), scattering.JETS, dijets),
 }
-
-
-def _w_channels(born: Array) -> Array:
-    """The channels of scattering.W. A gluon can become any partner of the other beam's quark."""
-    first, second = born.sum(axis=2), born.sum(axis=1)[::-1]
-    return np.array(
-        [*born, *(np.outer(q, GLUON) for q in first), *(np.outer(GLUON, q) for q in second)]
-    )
-
-
-def _jet_channels() -> Array:
-    """The channels of scattering.JETS but gq, which `_folded` adds to qg."""
-    flavours, jets = np.where(GLUON, 0, PIDS).tolist(), scattering.JETS
-    found = np.array([[jets.channel((a, b)) for b in flavours] for a in flavours])
-    return np.array([found == c for c, pair in enumerate(jets.channels) if pair != (0, 1)], float)
-
-
-def _folded(weights: Array) -> Array:
-    """The two beams are alike, so half of the weights can stand for all."""
-    qg, gq = (scattering.JETS.channels.index(pair) for pair in [(1, 0), (0, 1)])
-    folded = np.triu(weights) + np.triu(weights.mT, 1)
-    folded[..., qg, :, :] = weights[..., qg, :, :] + weights[..., gq, :, :].mT
-    return np.delete(folded, gq, axis=-3)

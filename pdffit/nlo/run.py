@@ -1,9 +1,10 @@
 """A run: independent batches, whose spread gives the errors, saved after each one."""
 
 import logging
-from dataclasses import replace
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,8 @@ from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays, write_arrays
 from pdffit.nlo.integration import Generator
 from pdffit.processes.base import Ratio
-from pdffit.processes.grids import Grids
-from pdffit.qcd.grid import Array
+from pdffit.processes.grids import Grids, labels
+from pdffit.qcd.grid import GRID, Array
 from pdffit.theory.beams import Beam, evolution
 from pdffit.theory.fk import fk_tables
 from pdffit.theory.inputs import read_input
@@ -26,32 +27,39 @@ def generate(
     generator: Generator, points: pd.DataFrame, output: Path, batches: int, size: int
 ) -> Grids:
     """Write the grids. NAME.sums.npz keeps the batches, so a later call only adds to them."""
-    saved = output.with_name(f"{output.stem}.sums.npz")
-    grids = generator.batch(points, 1, 0)  # for its labels and shapes
-    total, asymmetries = 0 * grids.weights, np.zeros((0, len(points)))
+    names = np.array(labels(generator.born, points))
+    saved = output.parent / f"{output.stem}.sums.npz"
+    if output.exists() and not (saved.exists() and _has_grids(output, names)):
+        raise InputError(f"{output} already exists, and is never overwritten. Choose another.")
+    settings: dict[str, Any] = {"labels": names, "size": size, "x": GRID.x.astype(np.float32)}
+    sums: dict[str, Any] = settings | {"total": 0.0, "asymmetries": np.zeros((0, len(points)))}
     if saved.exists():
         sums = read_arrays(saved)
-        if not np.array_equal(sums.get("labels", []), grids.labels) or sums["size"] != size:
-            raise InputError(
-                f"{saved} has other points or another size. Remove it, or choose another output."
-            )
-        total, asymmetries = sums["total"], sums["asymmetries"]
-    elif output.exists():
-        raise InputError(f"{output} already exists, and is never overwritten. Choose another.")
-    for seed in range(len(asymmetries), batches):
+    if not all(np.array_equal(sums.get(key, []), value) for key, value in settings.items()):
+        raise InputError(
+            f"{saved} has other points or another size, or is from another version. Remove it, "
+            "or choose another output."
+        )
+    for seed in range(len(sums["asymmetries"]), batches):
         batch = generator.batch(points, size, seed)
-        total += batch.weights
-        asymmetries = np.vstack([asymmetries, predicted(batch.ratio(generator.born, points))])
-        sums = {"labels": grids.labels, "size": size, "total": total, "asymmetries": asymmetries}
+        asymmetries = predicted(batch.ratio(generator.born, points))
+        for name in names[~np.isfinite(asymmetries)][:1]:
+            raise InputError(f"A batch had no event for {name}. Check its cuts, or raise --size.")
+        sums["total"] = sums["total"] + batch.weights
+        sums["asymmetries"] = np.vstack([sums["asymmetries"], asymmetries])
         write_arrays(saved, sums)
         log.info("Batch %d of %d is done.", seed + 1, batches)
-    done = len(asymmetries)
-    errors = asymmetries.std(axis=0, ddof=1) / np.sqrt(done)
-    for label in grids.labels[~np.isfinite(errors)][:1]:
-        raise InputError(f"Some batches had no event for {label}. Check its cuts, or raise --size.")
-    grids = replace(grids, weights=total / done, errors=errors)
+    done = len(sums["asymmetries"])
+    errors = sums["asymmetries"].std(axis=0, ddof=1) / np.sqrt(done)
+    grids = Grids(names, sums["total"] / done, generator.channels(points), errors)
     grids.write(output)
     return grids
+
+
+def _has_grids(path: Path, names: Array) -> bool:
+    with suppress(InputError):
+        return np.array_equal(Grids.read(path).labels, names)
+    return False
 
 
 def predicted(ratio: Ratio) -> Array:

@@ -115,7 +115,7 @@ def at_best_order(process: Process, points: pd.DataFrame) -> Process:
     if not isinstance(process, BornAsymmetry):
         return process
     gridded = _shipped(process)
-    return process if gridded.lacking(points) else gridded
+    return gridded if gridded.path.exists() and not gridded.lacking(points) else process
 
 
 def with_grids(process: Process | None, points: pd.DataFrame, path: Path) -> Gridded:

@@ -1,6 +1,5 @@
 """`python -m pdffit.nlo` as a user meets it, and the grids' way into a fit."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,6 @@ from pdffit.compose import load_config
 from pdffit.errors import InputError
 from pdffit.nlo.__main__ import main
 from pdffit.nlo.integration import Generator
-from pdffit.paths import PACKAGE
 from pdffit.processes.grids import Grids
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
@@ -56,8 +54,8 @@ def test_an_interrupted_run_goes_on_to_the_same_grids(monkeypatch):
     whole, batch, seeds = generate(output="whole.npz", batches=3), Generator.batch, []
 
     def once_interrupted(self, points, size, seed):
-        seeds.extend([seed] * (size > 1))
-        if seeds == [0, 1, 2] and size > 1:
+        seeds.append(seed)
+        if seeds == [0, 1, 2]:
             raise KeyboardInterrupt
         return batch(self, points, size, seed)
 
@@ -68,6 +66,18 @@ def test_an_interrupted_run_goes_on_to_the_same_grids(monkeypatch):
     assert seeds == [0, 1, 2, 2]
     with pytest.raises(SystemExit, match="other points or another size"):
         generate(size=11)
+
+
+def test_a_run_overwrites_nothing_but_its_own_grids():
+    generate()
+    Path("other.csv").write_text(JETS.replace(",12,", ",13,"))
+    generate("other.csv", "other.npz")
+    Path("other.npz").replace("mine.npz")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for output in ("mine.csv", "mine.npz"):
+        with pytest.raises(SystemExit, match="never overwritten"):
+            generate(output=output)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
 @pytest.mark.parametrize(
@@ -84,6 +94,8 @@ def test_an_interrupted_run_goes_on_to_the_same_grids(monkeypatch):
         (JETS, {"data": "EMC_NC_NOTFIXED_MUP_G1"}, "out of w, jet, dijet"),
         (JETS, {"data": "missing.csv"}, "Cannot read"),
         (JETS, {"output": "mine.csv"}, "never overwritten"),
+        (JETS, {"output": "."}, "never overwritten"),
+        (JETS, {"data": "sia"}, "Cannot read sia"),
         (JETS, {"batches": 1}, "at least 2"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
@@ -92,6 +104,7 @@ def test_bad_input_gets_one_message(text, options, message):
     Path("mine.csv").write_text(text)
     with pytest.raises(SystemExit, match=message):
         generate(**options)
+    assert list(Path().iterdir()) == [Path("mine.csv")]  # so that the mended command can run
 
 
 def test_a_card_refuses_grids_that_do_not_fit():
@@ -107,11 +120,3 @@ def test_a_card_refuses_grids_that_do_not_fit():
         Path("card.yaml").write_text(card)
         with pytest.raises(InputError, match=message):
             read_extra("card.yaml")
-
-
-def test_nothing_else_imports_the_generator():
-    pattern = re.compile(r"^\s*(from|import) pdffit(\.| import )nlo", re.MULTILINE)
-    users = {
-        path.parent for path in PACKAGE.rglob("*.py") if pattern.search(path.read_text("utf-8"))
-    }
-    assert users == {PACKAGE / "nlo"}

@@ -9,6 +9,7 @@ from pdffit.errors import InputError
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.processes import PROCESSES, own_process
 from pdffit.processes.grids import Grids, at_best_order, labels
+from pdffit.processes.jets import Jet
 from pdffit.processes.partonic import CHANNELS, two_to_two
 from pdffit.qcd.electroweak import CKM, MW, WIDTH_W
 from pdffit.qcd.flavours import CONJUGATE, PARTONS
@@ -226,6 +227,13 @@ def test_a_set_is_at_nlo_only_if_all_its_points_have_grids():
         (points.replace({"pT": {5.5: 5.6}}), "lo"),
     ]:
         assert at_best_order(PROCESSES["jet"], changed).order(THEORY) == order
+
+
+def test_a_users_own_collision_stays_at_born_level():
+    class Mine(Jet): ...
+
+    points = load_dataset("STAR-2009_1JET_200GEV_CC-ALL").kinematics
+    assert at_best_order(Mine(), points).order(THEORY) == "lo"
 
 
 def test_three_point_varies_the_renormalisation_scale_at_nlo():

@@ -1,4 +1,4 @@
-"""Squared tree amplitudes of five partons.
+"""Squared tree amplitudes of five partons, as reviewed by Mangano and Parke, hep-th/0509223.
 
 Each is maximally helicity violating: a power of the invariants of its two negative-helicity legs,
 times a sum over colour orders that all helicities share.
@@ -24,14 +24,17 @@ def five_partons(flavours: Flavours, s: Array) -> Helicities:
 
 
 def _chain(s: Array, *legs: int) -> Array:
+    """1 / (s12 s23 ...), for legs in a colour order."""
     return 1 / prod((s[pair] for pair in pairwise(legs[1:])), start=s[legs[:2]])
 
 
 def _eikonal(s: Array, i: int, j: int, gluon: int) -> Array:
+    """sij / (sig sgj)."""
     return s[i, j] * _chain(s, i, gluon, j)
 
 
 def _gluons(s: Array) -> Helicities:
+    """Parke and Taylor's |M|² = N³ (N² - 1) sij⁴ Σ 1 / (s12 s23 s34 s45 s51)."""
     orders = np.sum([_chain(s, 0, *order, 0) for order in permutations(range(1, 5))], axis=0)
     for i, j in combinations(range(5), 2):
         yield {i, j}, N**3 * (N**2 - 1) * abs(orders) * (s[i, j] ** 2) ** 2
@@ -50,6 +53,7 @@ def _quark_pair(s: Array, q: int, qbar: int, gluons: list[int]) -> Helicities:
 
 
 def _two_pairs(s: Array, legs: list[int], identical: bool) -> Helicities:
+    """Each exchange between the lines has its two propagators, times a sum of eikonals."""
     a, b, c, d, gluon = legs
     # The three ways to pair the quarks: along their lines, with the antiquarks exchanged, and
     # quark with quark.

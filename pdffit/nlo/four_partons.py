@@ -1,4 +1,6 @@
-"""Helicity amplitudes of four partons, at tree level and at one loop (hep-ph/9305239).
+"""Helicity amplitudes of four partons, at tree level and at one loop.
+
+They are those of Kunszt, Signer and Trócsányi, hep-ph/9305239.
 
 The loops are in the 't Hooft-Veltman scheme, renormalised in MS-bar at μ² = 1, in units of
 a (4π)^ε / Γ(1 - ε), and without their poles. Each amplitude is given up to a phase, as a vector in
@@ -10,7 +12,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pdffit.nlo.colour import GLUON_ORDERS, GLUONS, PAIRS, QUARK_PAIR, TWO_PAIRS
-from pdffit.nlo.partons import Flavours, Helicities, in_order
+from pdffit.nlo.partons import Flavours, Helicities, form_factor, in_order, log_minus
 from pdffit.processes.grids import NF
 from pdffit.qcd.constants import CA, CF
 from pdffit.qcd.coupling import beta
@@ -38,12 +40,8 @@ def four_partons(flavours: Flavours, s: Array) -> Helicities:
         yield {legs[leg] for leg in negative}, np.array(rows)
 
 
-def log(s: Array) -> Array:
-    """ln(-s - i0)."""
-    return np.log(abs(s)) - 1j * np.pi * (s > 0)
-
-
 def _box(log_ratio: Array) -> Array:
+    """ln²(s/t) + π², the finite part of a box."""
     return log_ratio**2 + np.pi**2
 
 
@@ -60,7 +58,7 @@ def _gluons(s: Array) -> Amplitudes:
 
 def _ring(s: Array, t: Array, alternating: bool) -> Array:
     """Loop over tree for --++ or -+-+, from an N = 4 multiplet, a chiral one and a scalar."""
-    u, ls, lt = -s - t, log(s), log(t)
+    u, ls, lt = -s - t, log_minus(s), log_minus(t)
     chiral = 2 + (t * ls + s * lt) / u if alternating else 2 - lt
     scalar = chiral / 3 + 2 / 9
     if alternating:
@@ -73,7 +71,7 @@ def _ring(s: Array, t: Array, alternating: bool) -> Array:
 def _quark_pair(invariants: Array) -> Amplitudes:
     """The quark's helicity is negative, and so is one gluon's."""
     s, t, u = invariants[0, 1:]
-    ls, lt, lu = log(s), log(t), log(u)
+    ls, lt, lu = log_minus(s), log_minus(t), log_minus(u)
     soft = -ls * lt / t - ls * lu / u - s * lt * lu / (t * u)
     for gluon, own, other in [(2, t, lu), (3, u, lt)]:
         common = 2 * own * np.sqrt(abs(t * u)) / s
@@ -84,9 +82,9 @@ def _quark_pair(invariants: Array) -> Amplitudes:
 
 def _line(s: Array, t: Array, alike: bool) -> Array:
     """Loop over tree for q g g qbar. `alike` compares the helicities of the first two."""
-    u, ls, lt = -s - t, log(s), log(t)
+    u, ls, lt = -s - t, log_minus(s), log_minus(t)
     ratio = ls - lt
-    common = CF * (3 * ls - ls**2 - 8) - CA * lt**2
+    common = form_factor(s) - CA * lt**2
     if alike:
         return common + CA + (CA + (CA - CF) * s / u) * _box(ratio)
 
@@ -113,14 +111,14 @@ def _two_pairs(invariants: Array, identical: bool) -> Amplitudes:
 
 def _exchange(s: Array, t: Array, u: Array, alike: bool) -> Array:
     """Tree and loop of qQ → qQ with like or unlike helicities, each as octet and singlet."""
-    ls, lt, lu = log(s), log(t), log(u)
+    ls, lt, lu = log_minus(s), log_minus(t), log_minus(u)
 
     def remainder(s: Array, u: Array, log_ratio: Array) -> Array:
         return t / s * ((u - s) / s * _box(log_ratio) + 2 * log_ratio)
 
     ladder = 4 * lt * ls + (0 if alike else remainder(u, s, ls - lt))
     crossed = -4 * lt * lu - (remainder(s, u, lu - lt) if alike else 0)
-    vertices = 2 * CF * (3 * lt - lt**2 - 8) + CA * (2 * lt**2 + 10 / 3 + np.pi**2)
+    vertices = 2 * form_factor(t) + CA * (2 * lt**2 + 10 / 3 + np.pi**2)
     octet = vertices + BETA0 * (5 / 3 - lt) + (2 * CF - CA) * ladder + (2 * CF - CA / 2) * crossed
     singlet = CF / (2 * CA) * (ladder + crossed)
     return 2 * (s if alike else u) / t * np.array([[1 + 0 * s, 0 * s], [octet, singlet]])

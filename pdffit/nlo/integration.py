@@ -10,7 +10,7 @@ from scipy.stats import qmc
 from pdffit.nlo import scattering
 from pdffit.nlo.lattice import Lattice
 from pdffit.nlo.observables import FinalState, Observable, dijets, single_jets, w_lepton
-from pdffit.nlo.phase_space import DIMENSIONS, Points
+from pdffit.nlo.phase_space import DIMENSIONS, PhaseSpace
 from pdffit.nlo.subtraction import DEFAULT_CUTS, Cuts, Subtraction
 from pdffit.processes.born import BornAsymmetry
 from pdffit.processes.grids import Grids, labels
@@ -57,7 +57,7 @@ class Generator(ABC):
 
         cube = qmc.Sobol(DIMENSIONS + 1, seed=seed).random(size)
         for u in np.array_split(cube.T.copy(), max(size // CHUNK, 1), axis=1):
-            terms = Subtraction(self.scattering, Points.from_cube(u[:DIMENSIONS]), cuts)
+            terms = Subtraction(self.scattering, PhaseSpace.from_cube(u[:DIMENSIONS]), cuts)
             finals = [(events, FinalState(events.momenta, u[-1])) for events in terms.events()]
             for point, _, lattice in families:
                 lattice.fill(

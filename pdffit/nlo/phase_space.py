@@ -16,8 +16,8 @@ EDGES = np.array([[0.001], [0.005]])
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
-    """The variables of the phase space.
+class PhaseSpace:
+    """The variables of some events, with dΦ3 = d_cos / 16π × ξ d_xi d_angles / (4π)³.
 
     Attributes:
         rapidity: Of leg 2, before any radiation.
@@ -33,7 +33,7 @@ class Points:
     d_angles: Array
 
     @classmethod
-    def from_cube(cls, u: Array) -> "Points":
+    def from_cube(cls, u: Array) -> "PhaseSpace":
         """Dense where a leg is soft or collinear, and with room for large rapidities."""
         u = np.clip(u, 1e-7, 1 - 1e-7)
         rapidity = 0.7 * np.log(u[0] / (1 - u[0]))

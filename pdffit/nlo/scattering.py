@@ -9,6 +9,7 @@ from itertools import product
 import numpy as np
 
 from pdffit.nlo.boson import LEPTONS, born_w, real_w
+from pdffit.nlo.colour import PAIRS
 from pdffit.nlo.five_partons import five_partons
 from pdffit.nlo.four_partons import four_partons
 from pdffit.nlo.partons import Flavours, Helicities
@@ -43,7 +44,9 @@ class Scattering:
     Attributes:
         channels: Incoming flavours, each pair standing for all that `alike` renames to it.
         polarised: Whether each beam is.
-        power: Of the coupling at Born level. If it is 0, legs 2 and 3 are leptons.
+        nf: The flavours of quark that can come out.
+        power: Of the coupling at Born level.
+        amplitudes: The Born level's with its loop, and those with one more parton.
     """
 
     channels: tuple[Pair, ...]
@@ -53,21 +56,27 @@ class Scattering:
     amplitudes: tuple[Amplitude, Amplitude]
 
     @property
+    def has_jets(self) -> bool:
+        """Whether legs 2 and 3 are partons. If not, they are leptons."""
+        return self.power > 0
+
+    @property
     def flavours(self) -> range:
         return range(-self.nf, self.nf + 1)
 
     def channel(self, pair: Pair) -> int | None:
         """The channel of two incoming partons, if they scatter."""
-        renamed = alike(pair) if self.power else pair
+        renamed = alike(pair) if self.has_jets else pair
         return self.channels.index(renamed) if renamed in self.channels else None
 
     def born(self, s: Array) -> Born:
-        total = np.zeros((12, 2, len(self.channels), s.shape[-1]))
+        shape = (2, len(self.channels), s.shape[-1])
+        total, with_gluon = np.zeros((2 + len(PAIRS), *shape)), np.zeros((4, *shape))
         for channel, flavours, count in _subprocesses(self, 2):
             rows = count * self._by_spin(flavours, self.amplitudes[0](flavours, s))
-            total[:8, :, channel] += rows.swapaxes(0, 1)
-            total[8:, :, channel][np.equal(flavours, 0)] += rows[:, 0]
-        return Born(total[0], total[1], total[2:8], total[8:])
+            total[:, :, channel] += rows.swapaxes(0, 1)
+            with_gluon[np.equal(flavours, 0), :, channel] += rows[:, 0]
+        return Born(total[0], total[1], total[2:], with_gluon)
 
     def real(self, s: Array) -> Array:
         """With one more parton, leg 4, which is told apart from the other two."""
@@ -104,7 +113,7 @@ def alike(flavours: Flavours) -> Flavours:
 @cache
 def _subprocesses(scattering: Scattering, outgoing: int) -> list[tuple[int, Flavours, int]]:
     """Each channel's kinds of final state, and how many there are of each."""
-    leptons = () if scattering.power else LEPTONS
+    leptons = () if scattering.has_jets else LEPTONS
     found: Counter[tuple[int, Flavours]] = Counter()
     for channel, (a, b) in enumerate(scattering.channels):
         for partons in product(scattering.flavours, repeat=outgoing - len(leptons)):

@@ -1,7 +1,7 @@
-"""The splitting functions of one emission, in 4 - 2ε dimensions.
+"""Altarelli and Parisi's splitting functions of one emission, in 4 - 2ε dimensions.
 
 The polarised ε terms are those of the 't Hooft-Veltman γ5, but for q → q, where the MS-bar scheme
-of the polarised kernels restores the conservation of helicity (hep-ph/9603366).
+of the polarised kernels restores the conservation of helicity (Vogelsang, hep-ph/9603366).
 """
 
 from functools import cache

@@ -7,20 +7,20 @@ import pytest
 from scipy.integrate import quad
 from scipy.stats import qmc
 
-from pdffit.nlo.phase_space import DIMENSIONS, Points, dot, invariants
+from pdffit.nlo.phase_space import DIMENSIONS, PhaseSpace, dot, invariants
 from pdffit.nlo.scattering import JETS, W
 from pdffit.nlo.subtraction import EMITTER, Subtraction
 from pdffit.processes.grids import NF
 from pdffit.processes.partonic import two_to_two
 from pdffit.qcd.constants import CF, TF
 
-SOME = Points.from_cube(np.random.default_rng(0).uniform(0.2, 0.8, (DIMENSIONS, 5)))
-MANY = Points.from_cube(qmc.Sobol(DIMENSIONS, seed=0).random(2**15).T)
+SOME = PhaseSpace.from_cube(np.random.default_rng(0).uniform(0.2, 0.8, (DIMENSIONS, 5)))
+MANY = PhaseSpace.from_cube(qmc.Sobol(DIMENSIONS, seed=0).random(2**15).T)
 REGIONS = [(W, 0), (W, 1), (JETS, 0), (JETS, 1), (JETS, EMITTER)]
 
 
-def radiating(points, leg):
-    return points.from_jet()[0] if leg == EMITTER else points.from_beams()
+def radiating(space, leg):
+    return space.from_jet()[0] if leg == EMITTER else space.from_beams()
 
 
 @pytest.mark.parametrize("leg", [0, EMITTER])
@@ -47,14 +47,14 @@ def test_real_terms_approach_their_counterterms(scattering, leg, limit):
     """In each channel, polarised and not. The gap shrinks with the distance from the limit."""
 
     def gap(distance):
-        points, small = SOME, np.full(5, distance)
+        space, small = SOME, np.full(5, distance)
         if limit != "collinear":
-            points = replace(points, xi=small)
+            space = replace(space, xi=small)
         if limit != "soft":
-            points = replace(points, theta=np.pi - small if leg == 1 else small)
-        terms, p = Subtraction(scattering, points), radiating(points, leg)
+            space = replace(space, theta=np.pi - small if leg == 1 else small)
+        terms, p = Subtraction(scattering, space), radiating(space, leg)
         counter = {
-            "soft": terms.soft(points.radiated(terms.p[leg if leg == EMITTER else 0])),
+            "soft": terms.soft(space.radiated(terms.p[leg if leg == EMITTER else 0])),
             "collinear": terms.collinear(leg),
             "both": terms.soft_collinear(leg),
         }[limit]

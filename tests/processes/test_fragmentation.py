@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.integrate import quad
 from scipy.special import expit, spence
+from scipy.stats import qmc
 
 from pdffit.compose import load_config
 from pdffit.processes import PROCESSES
@@ -94,16 +95,15 @@ def test_couplings(reference):
 def test_sia(reference):
     born = reference("sia_charges").set_index("Q").sigma0_nb.groupby("Q").first()
     for order, rows in reference("sia").groupby("order"):
-        common = {"sqrt_s": rows.Q, "z": rows.z, "factor": 1.0}
-        for tag, column in {"udscb": "all", "udsc": "udsc", "uds": "uds", "b": "b"}.items():
-            ours = predicted(
-                "sia", theory(order), observable="dN/dz", hadron="pi+-", tag=tag, **common
-            )
-            np.testing.assert_allclose(ours, rows[f"mult_{column}"], rtol=1e-3)
-        ours = predicted(
-            "sia", theory(order), observable="dsigma/dz", hadron="pi+", tag="udscb", **common
-        )
-        np.testing.assert_allclose(ours, rows.F2 * rows.Q.map(born), rtol=1e-3)
+        cases = [
+            rows.assign(observable="dN/dz", hadron="pi+-", tag=tag, value=rows[f"mult_{column}"])
+            for tag, column in {"udscb": "all", "udsc": "udsc", "uds": "uds", "b": "b"}.items()
+        ]
+        sigma = rows.F2 * rows.Q.map(born)
+        cases.append(rows.assign(observable="dsigma/dz", hadron="pi+", tag="udscb", value=sigma))
+        points = pd.concat(cases, ignore_index=True)
+        ours = predicted("sia", theory(order), sqrt_s=points.Q, factor=1.0, **points)
+        np.testing.assert_allclose(ours, points.value, rtol=1e-3)
 
 
 def test_hadrons_carry_all_the_energy_at_nnlo():
@@ -191,8 +191,8 @@ def test_each_order_of_sia_tames_the_scale_dependence():
 
 def test_pi0_is_a_direct_integral():
     """By Monte Carlo over the other parton and z, at a fixed η, from the toys themselves."""
-    pt, root_s, eta, rng = 5.0, 200.0, 1.0, np.random.default_rng(0)
-    z, eta2 = rng.uniform([0.05, -4], [1, 4], (200_000, 2)).T
+    pt, root_s, eta = 5.0, 200.0, 1.0
+    z, eta2 = qmc.scale(qmc.Sobol(2, seed=0).random(2**14), [0.05, -4], [1, 4]).T
     x1, x2 = (pt / z / root_s * (np.exp(s * eta) + np.exp(s * eta2)) for s in (1, -1))
     z, eta2, x1, x2 = (a[(x1 < 1) & (x2 < 1)] for a in (z, eta2, x1, x2))
     equal, opposite = identified(-1 / (1 + np.exp(eta - eta2)))

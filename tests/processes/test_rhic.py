@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import qmc
 
 from pdffit.compose import load_config
 from pdffit.errors import InputError
@@ -69,8 +70,8 @@ def test_every_pair_of_partons_is_in_one_channel():
 
 
 def test_jets_against_monte_carlo_in_x1_x2_and_angle():
-    """Other variables and no grid, with narrow bins in place of points."""
-    rng, n, sqrt_s = np.random.default_rng(0), 1_000_000, 200.0
+    """Other variables and no grid."""
+    n, sqrt_s = 2**16, 200.0
 
     def simulate(mass, rapidity, cos):
         x1, x2 = (mass / sqrt_s * np.exp(sign * rapidity) for sign in (1, -1))
@@ -89,7 +90,7 @@ def test_jets_against_monte_carlo_in_x1_x2_and_angle():
         ]
         return np.array(weights), rapidity + np.arctanh(cos), rapidity - np.arctanh(cos)
 
-    rapidity, cos = rng.uniform(-2, 2, n), rng.uniform(-0.97, 0.97, n)
+    rapidity, cos = qmc.scale(qmc.Sobol(2, seed=0).random(n), [-2, -0.97], [2, 0.97]).T
     # At fixed pT the mass follows from the angle, and d ln m = d ln pT.
     weights, eta, _ = simulate(2 * 20 / np.sqrt(1 - cos**2), rapidity, cos)
     above, below = weights[:, (eta > 0.2) & (eta < 0.8)].sum(axis=1)

@@ -24,6 +24,7 @@ results: .venv/.installed
 	$(BIN)/python scripts/results_helicity.py
 	$(BIN)/python scripts/results_fragmentation.py
 	$(BIN)/python scripts/results_nuclear.py
+	$(BIN)/python scripts/results_studies.py
 
 manual: .venv/.installed
 	$(BIN)/python scripts/run_manual.py

@@ -64,7 +64,7 @@ def of_a_kind(run: str, experiment: str, sizes: list[int], *search: str) -> dict
         **{
             f"{run}-{name}": [*PDFFIT, name, source, OUT] for name in ("report", "hessian", "merge")
         },
-        f"{run}-compress": [*PDFFIT, "compress", source, OUT, "replicas=30"],
+        f"{run}-compress": [*PDFFIT, "compress", source, OUT, "members=30"],
         f"{run}-trial": [*PDFFIT, "hyperopt", *chosen, "trials=1", *search],
         f"{run}-closure": [*PDFFIT, "closure", *chosen, f"pdf={source}", "fits=4", "replicas=10"],
         f"{run}-xf": [*PYTHON, XF, source],

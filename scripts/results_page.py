@@ -1,4 +1,4 @@
-"""What the scripts that fill docs/results.md share.
+"""What the scripts that fill the docs' tables share.
 
 Each takes a folder for its fits, by default runs/paper. Those finished there are not done again.
 """
@@ -19,10 +19,10 @@ def fitted(name: str, experiment: str | None = None, **settings):
     return pdffit.fit(experiment or name, output=RUNS / name, resume=True, **settings)
 
 
-def fill(name: str, header: list[str], rows: list[list[str]]) -> None:
+def fill(name: str, header: list[str], rows: list[list[str]], doc: str = "results") -> None:
     """Put a table between <!-- name --> and <!-- end -->."""
     table = "".join(f"| {' | '.join(row)} |\n" for row in [header, ["-"] * len(header), *rows])
-    page, pattern = DOCS / "results.md", rf"(<!-- {name} -->\n).*?(<!-- end -->)"
+    page, pattern = DOCS / f"{doc}.md", rf"(<!-- {name} -->\n).*?(<!-- end -->)"
     text = re.sub(
         pattern, rf"\1{table}\2", page.read_text(encoding="utf-8"), count=1, flags=re.DOTALL
     )

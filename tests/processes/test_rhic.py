@@ -3,13 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import qmc
 
 from pdffit.compose import load_config
+from pdffit.errors import InputError
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.processes import PROCESSES, own_process
 from pdffit.processes.grids import Grids, at_best_order, labels
+from pdffit.processes.jets import Jet
 from pdffit.processes.partonic import CHANNELS, two_to_two
-from pdffit.processes.w import CKM, MASS, WIDTH
+from pdffit.qcd.electroweak import CKM, MW, WIDTH_W
 from pdffit.qcd.flavours import CONJUGATE, PARTONS
 from pdffit.qcd.grid import GRID
 from pdffit.theory.beams import Beam, evolution
@@ -67,8 +70,8 @@ def test_every_pair_of_partons_is_in_one_channel():
 
 
 def test_jets_against_monte_carlo_in_x1_x2_and_angle():
-    """Other variables and no grid, with narrow bins in place of points."""
-    rng, n, sqrt_s = np.random.default_rng(0), 1_000_000, 200.0
+    """Other variables and no grid."""
+    n, sqrt_s = 2**16, 200.0
 
     def simulate(mass, rapidity, cos):
         x1, x2 = (mass / sqrt_s * np.exp(sign * rapidity) for sign in (1, -1))
@@ -87,7 +90,7 @@ def test_jets_against_monte_carlo_in_x1_x2_and_angle():
         ]
         return np.array(weights), rapidity + np.arctanh(cos), rapidity - np.arctanh(cos)
 
-    rapidity, cos = rng.uniform(-2, 2, n), rng.uniform(-0.97, 0.97, n)
+    rapidity, cos = qmc.scale(qmc.Sobol(2, seed=0).random(n), [-2, -0.97], [2, 0.97]).T
     # At fixed pT the mass follows from the angle, and d ln m = d ln pT.
     weights, eta, _ = simulate(2 * 20 / np.sqrt(1 - cos**2), rapidity, cos)
     above, below = weights[:, (eta > 0.2) & (eta < 0.8)].sum(axis=1)
@@ -121,7 +124,7 @@ def test_w_against_a_sum_over_mass_and_angle(charge, eta):
     x1, x2 = (
         np.minimum(mass / 510 * np.exp(sign * (eta - np.arctanh(cos))), 1) for sign in (1, -1)
     )
-    resonance = mass / ((mass**2 - MASS**2) ** 2 + (MASS * WIDTH) ** 2)
+    resonance = mass / ((mass**2 - MW**2) ** 2 + (MW * WIDTH_W) ** 2)
     pairs = [("u", "d"), ("u", "s")]
 
     def sigma(first, quark_sign):
@@ -142,6 +145,22 @@ def test_w_against_a_sum_over_mass_and_angle(charge, eta):
     assert asymmetry("w", charge=charge, eta=eta, **W) == pytest.approx(
         sigma(helicity, -1) / sigma(unpolarised, 1), abs=1e-3
     )
+
+
+@pytest.mark.parametrize(
+    ("process", "kinematics"),
+    [
+        ("w", {"charge": 1, "eta": 9, "ET_min": 1e-3, "ET_max": 50}),
+        ("jet", {"pT": 2, "eta_min": -1, "eta_max": 9}),
+        ("pi0", {"pT": 2, "eta_min": -9, "eta_max": 1}),
+        ("dijet", {"m_jj": 9, "pT_min": 2, "eta_1_min": 0, "eta_1_max": 9, "eta_2_min": 0}),
+    ],
+)
+def test_no_collision_may_need_x_below_the_grid(process, kinematics):
+    points = pd.DataFrame([kinematics | {"eta_2_max": 1, "sqrt_s": 3e4}])
+    points = points.reindex(columns=PROCESSES[process].columns).assign(where="here")
+    with pytest.raises(InputError, match="would need x below 4e-07"):
+        PROCESSES[process].checked(points)
 
 
 def test_w_limits():
@@ -209,6 +228,13 @@ def test_a_set_is_at_nlo_only_if_all_its_points_have_grids():
         (points.replace({"pT": {5.5: 5.6}}), "lo"),
     ]:
         assert at_best_order(PROCESSES["jet"], changed).order(THEORY) == order
+
+
+def test_a_users_own_collision_stays_at_born_level():
+    class Mine(Jet): ...
+
+    points = load_dataset("STAR-2009_1JET_200GEV_CC-ALL").kinematics
+    assert at_best_order(Mine(), points).order(THEORY) == "lo"
 
 
 def test_three_point_varies_the_renormalisation_scale_at_nlo():

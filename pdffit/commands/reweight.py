@@ -15,11 +15,12 @@ from pdffit.formats.files import check_new
 from pdffit.measurements.covariance import chi2
 from pdffit.measurements.data import Data
 from pdffit.paths import user_path
+from pdffit.qcd.kinds import KINDS
 from pdffit.results.family import Family, Recipe
 from pdffit.results.pdf import PDF
 from pdffit.results.run import Run
 from pdffit.schema import flatten
-from pdffit.theory.inputs import compared, has_nuclei
+from pdffit.theory.inputs import compared
 from pdffit.theory.selection import select_data, set_names
 from pdffit.theory.theory import Theory
 from pdffit.threads import one_thread
@@ -39,7 +40,7 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     config, data = _new_data(sources, given)
     family = Family(sources)
     theory = Theory(config, data, kind_of(config))
-    bound = family.bound_protons if has_nuclei(theory.kind) else None
+    bound = family.bound_protons if KINDS[theory.kind].has_nuclei else None
     prior = bound or compared(family.first, theory.kind, config.theory)
     values = prior.errors.others(theory.predict(prior))
     covariance = data.covariance(values.mean(axis=0)) + theory.covariance

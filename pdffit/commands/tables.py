@@ -48,7 +48,7 @@ def run(config: Config) -> Path:
             metadata = described | theory.reference_names | {"theory": settings}
             file = f"{dataset.name}.pineappl.lz4"
             write_fk_table(
-                draft / file, dataset.size, weights, theory.kind == "helicity", q0, metadata
+                draft / file, dataset.size, weights, KINDS[theory.kind].is_polarised, q0, metadata
             )
             if dataset.name in catalogue():
                 card = {

@@ -9,7 +9,7 @@ from pdffit.config import Config, ModelConfig, require
 from pdffit.model.constraints import Constraint
 from pdffit.model.parametrisation import Parametrisation
 from pdffit.qcd.grid import Array
-from pdffit.theory.inputs import has_nuclei
+from pdffit.qcd.kinds import KINDS
 from pdffit.theory.theory import Theory
 
 
@@ -47,7 +47,7 @@ class Distribution(ABC):
         rule = "empty, except in a fit with nuclei such as +experiment=nuclear_dis"
         in_lead = list(config.model.exponents_in_lead)
         for key, given in {"nuclei": config.nuclei, "model.exponents_in_lead": in_lead}.items():
-            require(has_nuclei(self.kind) or not given, key, given, rule)
+            require(KINDS[self.kind].has_nuclei or not given, key, given, rule)
 
     @classmethod
     @abstractmethod

@@ -89,7 +89,7 @@ def _comparison(sets: Sets, x: Array, q: float, kind: str) -> Iterator[Picture]:
         against_first("ratio", ratio),
         title,
         variable(kind),
-        y_range=(-1, 3) if kind == "helicity" else (0.5, 1.5),
+        y_range=(-1, 3) if KINDS[kind].is_polarised else (0.5, 1.5),
         marks=[[1]],
     )
     yield Picture(

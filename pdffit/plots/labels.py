@@ -75,4 +75,6 @@ def symbol(flavour: str | int, kind: str) -> str:
         r"(\d+)": r"_{\1}",
     }.items():
         name = re.sub(pattern, tex, name)
-    return f"D_{{{name}}}" if KINDS[kind].is_timelike else r"\Delta " * (kind == "helicity") + name
+    return (
+        f"D_{{{name}}}" if KINDS[kind].is_timelike else r"\Delta " * KINDS[kind].is_polarised + name
+    )

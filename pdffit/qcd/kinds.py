@@ -14,6 +14,7 @@ class Kind:
         noun: What messages call it.
         grid, fine_grid: Those of the FK tables, and of the sets that we write.
         drawn: The references of which each replica of its fits takes a member of its own.
+        has_nuclei: Whether a fit gives each nucleus protons of its own.
     """
 
     kernels: str
@@ -22,6 +23,11 @@ class Kind:
     grid: Grid = GRID
     fine_grid: Grid = FINE_GRID
     drawn: tuple[str, ...] = ()
+    has_nuclei: bool = False
+
+    @property
+    def is_polarised(self) -> bool:
+        return self.kernels == "helicity"
 
     @property
     def is_timelike(self) -> bool:
@@ -36,7 +42,7 @@ def _fragmentation(hadron: str) -> Kind:
 KINDS = {
     "helicity": Kind("helicity", "helicity", "helicity PDFs", drawn=("pion", "kaon")),
     "unpolarised": Kind("unpolarised", "unpolarised", "unpolarised PDFs"),
-    "nuclear": Kind("unpolarised", "unpolarised", "unpolarised PDFs"),
+    "nuclear": Kind("unpolarised", "unpolarised", "unpolarised PDFs", has_nuclei=True),
     "pion": _fragmentation("pion"),
     "kaon": _fragmentation("kaon"),
 }

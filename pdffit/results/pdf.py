@@ -16,6 +16,7 @@ from pdffit.formats.stored import read_summary
 from pdffit.paths import user_path
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import Array, log_gauss
+from pdffit.qcd.kinds import KINDS
 from pdffit.theory.inputs import kind_of_set
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class PDF:
 
     @property
     def is_polarised(self) -> bool:
-        return self.kind == "helicity"
+        return KINDS[self.kind].is_polarised
 
     def xf(self, flavour: Flavour, x: ArrayLike, q: float) -> Array:
         """x f(x, Q) of a parton ("g", "ubar", 2) or a combination ("u+", "Sigma", "T3").

@@ -11,10 +11,11 @@ from pdffit.distributions.base import Distribution
 from pdffit.formats.files import write_arrays
 from pdffit.formats.lhapdf import write_set
 from pdffit.qcd.grid import GRID
+from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.nuclei import LARGEST_A
 from pdffit.qcd.uncertainty import ErrorModel, with_mean
 from pdffit.results.export import Exporter
-from pdffit.theory.inputs import BOUND_PROTONS, InputSet, has_nuclei
+from pdffit.theory.inputs import BOUND_PROTONS, InputSet
 from pdffit.theory.theory import Theory
 from pdffit.training.ensemble import Ensemble
 from pdffit.training.outcome import BLOCK
@@ -69,7 +70,7 @@ def write_members(
         xf = distribution.partons(product, model, exporter.grid.x)[members]
         path = folder / "lhapdf" / (name + product.suffix)
         write_set(path, info | product.info | exporter.info, exporter.subgrids(xf), headers)
-    if has_nuclei(distribution.kind):
+    if KINDS[distribution.kind].has_nuclei:
         nuclei = np.union1d(theory.nuclei, np.geomspace(1, LARGEST_A, 10))
         xf = distribution.to_partons @ np.stack([model.at(GRID.x, a)[members] for a in nuclei], 1)
         bound = InputSet(name, "unpolarised", config.theory.q0, with_mean(xf), ErrorModel(), nuclei)

@@ -87,11 +87,6 @@ class InputSet:
         return np.einsum("an,mnpi->mapi", shares, self.xf, optimize=True)
 
 
-def has_nuclei(kind: str) -> bool:
-    """Whether the proton has distributions of its own in each nucleus."""
-    return kind == "nuclear"
-
-
 def kind_of_set(pdf: PdfSet) -> str:
     """Unpolarised partons carry all of the momentum; |Δf| ≤ f keeps helicities far below.
 
@@ -113,7 +108,7 @@ def read_input(key: str, name: str, kind: str, theory: TheoryConfig) -> InputSet
             log.warning("%s=%s is the shipped set. For the folder, write ./%s.", key, name, name)
         table = load_table(f"reference_{name}")
         return _of_kind(key, InputSet.from_arrays(name, SHIPPED[name], table), kind)
-    if has_nuclei(kind) and (bound := read_bound_protons(user_path(name))):
+    if KINDS[kind].has_nuclei and (bound := read_bound_protons(user_path(name))):
         return bound
     return _taken_over(key, _read(key, name), kind, theory)
 
@@ -153,7 +148,7 @@ def read_compared(name: str, kind: str, theory: TheoryConfig) -> InputSet:
     """The set that `pdf=` names."""
     if name in OUR_SETS and not Path(name).is_dir():
         return read_input("pdf", name, kind, theory)
-    if has_nuclei(kind) and (bound := read_bound_protons(user_path(name))):
+    if KINDS[kind].has_nuclei and (bound := read_bound_protons(user_path(name))):
         return bound
     return compared(_read("pdf", name), kind, theory)
 

@@ -17,7 +17,7 @@ from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.theory.beams import Beam, Scales, evolution
 from pdffit.theory.fk import CENTRAL, FKTable, MemberTables, empty_rows, predict
-from pdffit.theory.inputs import InputSet, References, has_nuclei, read_input
+from pdffit.theory.inputs import InputSet, References, read_input
 from pdffit.theory.mhou import VARIATIONS, theory_covariance, varied_by
 from pdffit.theory.parts import Part, Splitter
 
@@ -51,7 +51,7 @@ class Theory:
     @cached_property
     def nuclei(self) -> list[float]:
         """The mass numbers that have distributions of their own, from the free proton's."""
-        names = [name for part in self._parts for name in part.beams if has_nuclei(self.kind)]
+        names = [name for part in self._parts for name in part.beams if KINDS[self.kind].has_nuclei]
         return sorted({1.0, *map(_mass_number, names)})
 
     @cached_property

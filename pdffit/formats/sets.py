@@ -5,8 +5,8 @@ import os
 import re
 import tarfile
 import zlib
+from os.path import isdir  # unlike Path.is_dir, it passes over folders that are closed to us
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, cast
 
 from pdffit import paths
@@ -16,6 +16,7 @@ from pdffit.formats.stored import read_summary
 from pdffit.paths import user_path
 
 LHAPDF_URL = "https://lhapdfsets.web.cern.ch/current"
+_MISSING = "The set '{}' is not a folder, nor in LHAPDF_DATA_PATH or the cache"
 
 
 def locate_set(name: str) -> Path:
@@ -34,13 +35,15 @@ def locate_sets(name: str) -> list[Path]:
 def _lhapdf_folder(name: str) -> Path:
     path = user_path(name)
     if path.is_dir():
+        if not (path / (info := f"{path.resolve().name}.info")).is_file():
+            raise InputError(f"{path} is neither a run folder nor an LHAPDF folder, with {info}.")
         return path
     if not re.fullmatch(r"\w[\w.+-]*", name, re.ASCII) or path.exists():
         raise InputError(f"{name} is neither a run folder nor an LHAPDF folder.")
     cached = paths.cache() / "lhapdf"
     searched = os.environ.get("LHAPDF_DATA_PATH", "").split(os.pathsep)
-    for folder in [*map(Path, filter(None, searched)), cached]:
-        if (folder / name).is_dir():
+    for folder in [*map(user_path, filter(None, searched)), cached]:
+        if isdir(folder / name):  # noqa: PTH112
             return folder / name
     if name.startswith("pdffit_") and (paths.DATA / f"reference_{name}.npz").is_file():
         raise InputError(
@@ -66,34 +69,38 @@ def _sets_of_run(run: Path) -> list[Path]:
 
 
 def _install(name: str, destination: Path) -> None:
-    with TemporaryDirectory() as scratch:
-        archive = _archive(name, Path(scratch))
-        try:
-            with atomic(destination) as draft:
-                _unpack(archive, draft)
-        except (tarfile.TarError, EOFError, zlib.error, OSError) as error:
-            if not destination.is_dir():  # another job may have got there first
-                raise InputError(
-                    f"Cannot unpack the set {name} from {archive} into the cache, which "
-                    f"PDFFIT_CACHE can move: {error}."
-                ) from None
+    try:
+        with atomic(destination) as draft:  # a cache that refuses does so before the download
+            _unpack(_archive(name, draft.parent), draft)
+    except OSError as error:
+        if not isdir(destination):  # noqa: PTH112 (another job may have got there first)
+            raise InputError(
+                f"{_MISSING.format(name)}, and cannot be put in {destination.parent}: "
+                f"{error.strerror}. PDFFIT_CACHE can move the cache."
+            ) from None
 
 
 def _unpack(archive: Path, folder: Path) -> None:
     """The plain files of the archive's folder of this name."""
     folder.mkdir()
-    with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
-        for member in tar:
-            path = Path(member.name)
-            if path.parent == Path(folder.name) and member.isfile():
-                (folder / path.name).write_bytes(cast(IO[bytes], tar.extractfile(member)).read())
-        stream.read()  # tarfile stops short of the checksum
-    if not (folder / f"{folder.name}.info").is_file():
-        raise tarfile.ReadError(f"it has no {folder.name}/{folder.name}.info")
+    try:
+        with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+            for member in tar:
+                path = Path(member.name)
+                if path.parent == Path(folder.name) and member.isfile():
+                    content = cast(IO[bytes], tar.extractfile(member)).read()
+                    (folder / path.name).write_bytes(content)
+            stream.read()  # tarfile stops short of the checksum
+        if not (folder / f"{folder.name}.info").is_file():
+            raise tarfile.ReadError(f"it has no {folder.name}/{folder.name}.info")
+    except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(
+            f"Cannot unpack the set {folder.name} from {archive.name}: {error}."
+        ) from None
 
 
 def _archive(name: str, scratch: Path) -> Path:
-    missing = f"The set '{name}' is not a folder, nor in LHAPDF_DATA_PATH or the cache"
+    missing = _MISSING.format(name)
     if mirror := os.environ.get("PDFFIT_MIRROR"):
         archive = user_path(mirror) / "lhapdf" / f"{name}.tar.gz"
         if not archive.is_file():

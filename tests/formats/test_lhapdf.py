@@ -98,6 +98,8 @@ def test_sets_are_found_by_path_and_name(toy_set, monkeypatch, tmp_path):
     assert locate_set("toy") == folder
     with pytest.raises(InputError, match="neither"):
         locate_set("../no/such/folder")
+    with pytest.raises(InputError, match=r"neither.* with renamed\.info"):
+        locate_set(str(folder.rename(tmp_path / "renamed")))
 
 
 def test_download(toy_set, monkeypatch, tmp_path):

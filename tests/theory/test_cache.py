@@ -3,17 +3,25 @@
 import gzip
 import io
 import os
+import shutil
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Barrier
 
 import numpy as np
 import pandas as pd
+import pooch
 import pytest
 
 from pdffit.compose import load_config
 from pdffit.errors import InputError
+from pdffit.formats import downloads
+from pdffit.formats.files import write_text
 from pdffit.formats.lhapdf import read_set
 from pdffit.formats.sets import locate_set
 from pdffit.processes.base import Ratio
@@ -80,10 +88,58 @@ def test_an_archive_with_one_wrong_digit_is_not_cached(archive, tmp_path):
     assert not list((tmp_path / "cache/lhapdf").iterdir())
 
 
-def test_a_set_needs_a_cache_that_can_be_written(archive, monkeypatch):
-    monkeypatch.setenv("PDFFIT_CACHE", os.devnull)
-    with pytest.raises(InputError, match="PDFFIT_CACHE can move"):
-        locate_set("far")
+@pytest.fixture
+def cache(monkeypatch):
+    """A folder that any user can reach, unlike pytest's own."""
+    with TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        monkeypatch.setenv("PDFFIT_CACHE", folder)
+        yield Path(folder)
+
+
+@contextmanager
+def read_only(folder, mode=0o555):
+    """Permissions do not bind root, who therefore acts as nobody."""
+    for path in [*folder.rglob("*"), folder]:
+        path.chmod(mode)
+    os.seteuid((user := os.geteuid()) or 65534)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
+
+
+def test_a_warm_cache_is_read_without_writing(archive, cache, monkeypatch, caplog):
+    key = "owner/repo/commit/a.yaml"
+    write_text(cache / "github" / key, "whole")
+    monkeypatch.setattr(downloads, "checksums", lambda: {key: sha256(b"whole").hexdigest()})
+    cached(["key"], lambda: ARRAYS)
+    locate_set("far")
+    monkeypatch.delenv("PDFFIT_MIRROR")
+    monkeypatch.setattr(pooch, "HTTPDownloader", None)
+    with read_only(cache):
+        np.testing.assert_equal(cached(["key"], dict), ARRAYS)
+        assert read_set(locate_set("far")).replica_count == 2
+        assert downloads.download("owner/repo", "a.yaml").read_text() == "whole"
+        assert not caplog.text
+        assert cached(["another"], lambda: {"a": 1}) == {"a": 1}
+
+
+@pytest.mark.parametrize("mode", [0o555, 0], ids=["read-only", "closed"])
+def test_an_empty_cache_that_cannot_be_written(cache, mode, monkeypatch, caplog):
+    """Tables are computed each time, and downloads are refused before they begin."""
+    monkeypatch.delenv("PDFFIT_MIRROR")
+    monkeypatch.setattr(pooch, "HTTPDownloader", None)
+    cached(["warms what the process keeps"], dict)
+    downloads.checksums()
+    shutil.rmtree(cache / "tables")
+    with read_only(cache, mode):
+        np.testing.assert_equal([cached([key], lambda: ARRAYS) for key in "ab"], [ARRAYS] * 2)
+        with pytest.raises(InputError, match=r"'far'.*Permission denied. PDFFIT_CACHE can move"):
+            locate_set("far")
+        with pytest.raises(InputError, match="PDFFIT_CACHE names another folder"):
+            downloads.download("NNPDF/yadism", "nmc_c_d.data")
+    assert caplog.messages == [f"Cannot write to the cache {cache}: Permission denied."]
 
 
 def test_a_users_process_is_known_by_its_terms():

@@ -59,6 +59,9 @@ class _EachKeyOnce(yaml.SafeLoader):
 def parse_yaml(text: str, path: Path, loader: Any = _LOADER) -> dict[str, Any]:
     try:
         content = yaml.load(text, loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{path} is not valid YAML: {line}{error.problem}.") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict):
@@ -114,22 +117,24 @@ def discard(folder: Path) -> None:
 
 
 def check_new(output: str | None) -> None:
-    """Refuse an output folder that holds anything."""
-    if output is None:
-        return
-    path = user_path(output)
+    """Refuse an output folder that holds anything, or that could not be written."""
+    path = user_path("runs" if output is None else output)
     try:
-        taken = path.exists() and (
-            not path.is_dir() or any(not entry.name.startswith(SCRATCH) for entry in path.iterdir())
-        )
+        if output is not None and path.exists():
+            _check_empty(path)
+        nearest = next(filter(Path.exists, [path, *path.absolute().parents]))
+        TemporaryDirectory(dir=nearest, prefix=SCRATCH).cleanup()
     except OSError as error:
-        raise InputError(f"output={path} cannot be used: {error.strerror}.") from None
+        raise InputError(f"output={path} cannot be created: {error.strerror}.") from None
+
+
+def _check_empty(path: Path) -> None:
     if (path / "config.yaml").exists() and not (path / "summary.json").exists():
         raise InputError(
             f"output={path} holds an unfinished run. Add resume=true to go on with it, or "
             "choose another."
         )
-    if taken:
+    if not path.is_dir() or any(not entry.name.startswith(SCRATCH) for entry in path.iterdir()):
         raise InputError(f"output={path} already exists, and is never overwritten. Choose another.")
 
 
@@ -148,8 +153,21 @@ def output_folder(output: str | None, name: str) -> Path:
 
 @contextmanager
 def new_folder(output: str | None, name: str) -> Iterator[tuple[Path, Path]]:
-    """A draft to fill, and the output folder that it becomes once it is whole."""
+    """A draft to fill, and the output folder that takes its content once it is whole.
+
+    The folder itself is never replaced, since it may be the working directory or a mount point.
+    """
     folder = output_folder(output, name)
-    with atomic(folder.resolve()) as draft:
-        draft.mkdir()
-        yield draft, folder
+    is_ours = output is None or not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with TemporaryDirectory(dir=folder, prefix=SCRATCH) as draft:
+            yield Path(draft), folder
+            _check_empty(folder)
+            for entry in sorted(Path(draft).iterdir(), key=lambda e: e.name == "summary.json"):
+                entry.rename(folder / entry.name)
+    except BaseException:
+        if is_ours:
+            with suppress(OSError):  # another job has filled it
+                folder.rmdir()
+        raise

@@ -17,35 +17,42 @@ WHERE = "where"
 """The column that says, for messages, which file and row each row came from."""
 LARGEST = 1e50
 """Squares and their sums need room above it."""
+_TOP = 100_000
+"""The header is looked for in so many characters."""
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)")  # a spreadsheet's #N/A or #REF! is none
+_DECIMAL_COMMA = re.compile(r"[-+−]?(0,\d|\d,\d+[eE])")
 _FORMULA = r"[=+\-@\t\r']"
 
 
 def read_sheet(path: Path, markers: Collection[str]) -> pd.DataFrame:
-    """The cells, as text, below the first row that has one of the marker columns.
+    """The cells, as text, below the header: the row that has the most of the marker columns.
 
     That row sets the separator. Titles above it, empty rows and # comments are passed over.
     """
     text = read_text(path)
-    for separator in ",;\t| ":
-        rows = _split(text, separator, path)
-        if headers := [k for k, (_, cells) in enumerate(rows) if _is_header(cells, markers)]:
-            break
-    else:
-        raise InputError(f"{path} has no header row with a column '{min(markers)}'.")
-    (_, header), *rows = csv_rows(text, separator, path)[headers[0] :]
+    separator, start = _header(text[:_TOP], markers, path)
+    (_, header), *rows = csv_rows(text, separator, path)[start:]
     names = [name.lstrip("# ") for name in header]
     body = [(n, c) for n, c in rows if any(c) and not _COMMENT.match(c[0]) and c != header]
-    if separator == " ":  # no cell can be empty, or those after it would move
-        names = list(filter(None, names))
-        for line in (n for n, cells in body if sum(map(bool, cells)) < len(names)):
-            raise InputError(f"{path}, row {line} has fewer cells than the header has names.")
-    frame = cell_frame(path, names, body)
-    return frame if separator == "," else with_decimal_points(frame)
+    if separator == " ":  # no cell can be empty
+        names, body = list(filter(None, names)), [(n, list(filter(None, c))) for n, c in body]
+    for line in (n for n, cells in body if any(names[len(cells) :])):  # which one is missing?
+        raise InputError(f"{path}, row {line} has fewer cells than the header has names.")
+    return with_decimal_points(cell_frame(path, names, body))
 
 
-def _is_header(cells: list[str], markers: Collection[str]) -> bool:
-    return sum(map(bool, cells)) > 1 and not set(markers).isdisjoint(map(str.lower, cells))
+def _header(text: str, markers: Collection[str], path: Path) -> tuple[str, int]:
+    """Its separator and its place. A comment is the header only if no other row is as good."""
+    merits = {
+        (separator, k): (len(found), not cells[0].startswith("#"))
+        for separator in ",;\t| "
+        for k, (_, cells) in enumerate(_split(text, separator, path))
+        if sum(map(bool, cells)) > 1
+        and (found := {cell.lstrip("# ").lower() for cell in cells}.intersection(markers))
+    }
+    if not merits:
+        raise InputError(f"{path} has no header row with a column '{min(markers)}'.")
+    return max(merits, key=merits.__getitem__)
 
 
 def with_decimal_points(frame: pd.DataFrame) -> pd.DataFrame:
@@ -59,7 +66,7 @@ def with_decimal_points(frame: pd.DataFrame) -> pd.DataFrame:
             return cell
         return f"{cell} (among decimal commas)" if "." in cell else cell.replace(",", ".")
 
-    decimal = frame.map(lambda cell: bool(re.match(r"[-+−]?0,\d", cell))).any(axis=None)
+    decimal = frame.map(lambda cell: bool(_DECIMAL_COMMA.match(cell))).any(axis=None)
     return frame.map(converted) if decimal else frame
 
 

@@ -2,13 +2,13 @@
 
 import logging
 
-from pdffit.errors import InputError
+from pdffit.errors import InputError, suggestion
 from pdffit.formats.hepdata import is_hepdata_csv
 from pdffit.formats.sheet import read_sheet
 from pdffit.measurements.catalogue import catalogue
 from pdffit.measurements.dataset import DataSet
 from pdffit.paths import user_path
-from pdffit.userdata.cards import needs_a_card, read_card
+from pdffit.userdata.cards import is_yaml, needs_a_card, read_card
 from pdffit.userdata.columns import to_dataset
 from pdffit.userdata.folders import read_folder
 
@@ -24,11 +24,18 @@ def read_extra(entry: str, template: bool = False) -> list[DataSet]:
     path = user_path(entry)
     if (path / "metadata.yaml").is_file():
         return read_folder(path)
+    if not path.exists() and entry in catalogue():
+        raise InputError(f"{entry} is a named set, for data.sets, and not a file.")
+    if not path.exists():
+        known = [*catalogue(), *map(str, path.parent.glob("*"))]
+        raise InputError(f"Cannot read {path}: there is no such file.{suggestion(entry, known)}")
+    if (path / "summary.json").is_file():
+        raise InputError(f"{path} is a run, and holds no data.")
     if path.is_dir():
-        if cards := sorted(path.glob("*.yaml")):
+        if cards := sorted(filter(is_yaml, path.iterdir())):
             return [read_card(card) for card in cards]
         raise InputError(f"{path} is neither a commondata folder nor a folder of cards.")
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if is_yaml(path):
         return [read_card(path)]
     if is_hepdata_csv(path):
         raise needs_a_card(path)

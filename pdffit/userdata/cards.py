@@ -3,7 +3,7 @@
 import logging
 import re
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from pdffit.config import ORDERS, one_of, words
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.commondata import read_k_factors
 from pdffit.formats.files import read_settings
-from pdffit.formats.hepdata import centre, is_hepdata_csv, read_hepdata
+from pdffit.formats.hepdata import centre, is_hepdata_csv, matches, read_hepdata
 from pdffit.formats.sheet import LARGEST, WHERE, numbers, read_sheet
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.dataset import DataSet
@@ -25,7 +25,7 @@ from pdffit.processes.grids import with_grids
 from pdffit.qcd.grid import Array
 from pdffit.qcd.nuclei import Nucleus
 from pdffit.schema import typed
-from pdffit.userdata.columns import ERROR, to_dataset
+from pdffit.userdata.columns import ERROR, PERCENT, to_dataset
 from pdffit.userdata.folders import read_observable
 
 log = logging.getLogger(__name__)
@@ -58,12 +58,17 @@ class Card:
     columns: dict[str, str] = field(default_factory=dict)
     constants: dict[str, str] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
+    only: dict[str, str] = field(default_factory=dict)
     pineappl: Tables | None = None
     grids: str | None = None
 
     def __post_init__(self) -> None:
-        for key in ("columns", "constants", "errors"):
+        for key in ("columns", "constants", "errors", "only"):
             words(key, list(getattr(self, key).values()))
+
+
+def is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
 
 
 def needs_a_card(path: Path) -> InputError:
@@ -81,16 +86,19 @@ def read_card(path: Path) -> DataSet:
         path.parent / user_path(card.table),
         card.pineappl.process if card.pineappl else None,
     )
+    refuse = partial(_refuse_keys, content, path)
     if card.table in catalogue():
-        _refuse_keys(content, ("value", "columns", "constants", "errors"), path, "a named set")
+        refuse(("value", "columns", "constants", "errors", "only"), "a named set")
         dataset = load_dataset(card.table)
     elif table.is_dir():
-        _refuse_keys(content, ("columns", "errors"), path, "a commondata folder")
+        refuse(("columns", "errors", "only"), "a commondata folder")
         dataset = read_observable(table, card.value, card.constants, process)
     else:
-        if table.suffix.lower() in (".yaml", ".yml") or is_hepdata_csv(table):
-            frame, size = from_hepdata(read_hepdata(table, card.value), card, path)
+        if is_yaml(table) or is_hepdata_csv(table):
+            only = dict.fromkeys(card.columns.values(), "*") | card.only
+            frame, size = from_hepdata(read_hepdata(table, card.value, only), card, path)
         else:
+            refuse(("only",), "a plain CSV file")
             frame = _from_sheet(read_sheet(table, [card.value.lower()]), card, path)
             size = len(frame)
         dataset = to_dataset(path.stem, table, frame.assign(**card.constants), process=process)
@@ -108,7 +116,7 @@ def read_card(path: Path) -> DataSet:
     )
 
 
-def _refuse_keys(content: dict[str, Any], keys: tuple[str, ...], path: Path, what: str) -> None:
+def _refuse_keys(content: dict[str, Any], path: Path, keys: tuple[str, ...], what: str) -> None:
     for key in filter(content.get, keys):
         raise InputError(f"{path}: '{key}' cannot change {what}. Remove it.")
 
@@ -121,7 +129,7 @@ def _from_sheet(source: pd.DataFrame, card: Card, path: Path) -> pd.DataFrame:
         column = _column(source, label, path)
         if kind != "skip" and not ERROR.fullmatch(kind):
             raise _unplaced(label, path)
-        percent = "%" * ("%" in column and "%" not in kind)
+        percent = "%" * bool(PERCENT.search(column) and "%" not in kind)
         numbered = re.sub("^[a-zA-Z]+", rf"\g<0>_{number}", kind)
         names[column] = "" if kind == "skip" else numbered + percent
     return source.rename(columns=names)
@@ -150,17 +158,13 @@ def from_hepdata(source: pd.DataFrame, card: Card, path: Path) -> tuple[pd.DataF
 
     labels = [name[:-2] for name in source if name.endswith(" +")]
     for pattern in card.errors:
-        if not any(fnmatchcase(label.lower(), pattern.lower()) for label in labels):
+        if not any(matches(label, pattern) for label in labels):
             raise InputError(
                 f"{path}: the table has no error '{pattern}'. It has: {'; '.join(labels)}."
             )
     for number, label in enumerate(labels):
-        kinds = [
-            kind
-            for pattern, kind in card.errors.items()
-            if fnmatchcase(label.lower(), pattern.lower())
-        ]
-        kind = kinds[0] if kinds else OBVIOUS.get(label.lower(), "")
+        kinds = (kind for pattern, kind in card.errors.items() if matches(label, pattern))
+        kind = next(kinds, OBVIOUS.get(label.lower(), ""))
         if kind == "skip":
             continue
         if not (match := ERROR.fullmatch(kind)):

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +16,13 @@ from pdffit.qcd.grid import Array
 log = logging.getLogger(__name__)
 
 ERROR = re.compile(
-    r"(?P<kind>stat|sys|corr|norm)[^:]*?(:\s*(?P<shared>.+?))?\s*(?P<percent>%|\(%\)|\[%\])?",
+    r"(?!stat(us|e\b)|system\b|correct|normali[sz]ed)"  # words that only begin like an error
+    r"(?P<kind>stat|sys|corr|norm)(?P<label>[^:]*?)(:\s*(?P<shared>.+?))?\s*(%|\(%\)|\[%\])?",
     re.IGNORECASE,
 )
+PERCENT = re.compile(r"%|per ?cent|pct", re.IGNORECASE)
+RELATIVE = re.compile(r"(?<![a-z])(rel(ative)?|frac(tion(al)?)?)[\W_]*$", re.IGNORECASE)
+CORRELATING = re.compile(r"(?<![a-z])(corr?(elated)?|norm(ali[sz]ation)?)(?![a-z])", re.IGNORECASE)
 ONE_SIDED = re.compile(r"[+-](?![a-z\d])|(?<![a-z])(up|down|plus|minus|hi(gh)?|low?)(?![a-z])")
 DECISIVE = ("hadron", "z", "z_min", "z_max", "tag", "denominator", "factor", "k_nnlo")
 """Columns that change what is measured, so that no process may pass over them."""
@@ -28,12 +31,15 @@ DECISIVE = ("hadron", "z", "z_min", "z_max", "tag", "denominator", "factor", "k_
 def to_dataset(
     name: str, path: Path, frame: pd.DataFrame, template: bool = False, process: str | None = None
 ) -> DataSet:
-    """Args:
-    process: That of a set whose theory comes from elsewhere, and needs no kinematics.
+    """A table of text as a checked data set.
+
+    Args:
+        template: Whether values may be left out.
+        process: That of a set whose theory comes from elsewhere, and needs no kinematics.
     """
     if not 0 < len(frame) <= MAX_POINTS:
         raise InputError(f"{path} has {len(frame)} points; it must have from 1 to {MAX_POINTS}.")
-    frame = _with_our_names(frame, path)
+    frame, unknown = _with_our_names(frame, path)
     if "value" not in frame and not template:
         raise InputError(f"{path} lacks the column 'value'.")
     values = numbers(frame.reindex(columns=[WHERE, "value"]), "value", 0.0 if template else None)
@@ -49,6 +55,10 @@ def to_dataset(
     errors, percent = zip(*(_errors(frame, match, values) for match in matches), strict=True)
     refuse(frame, ~np.any(errors, axis=0), matches[0].string, "a point needs some error")
     process, kinematics = (process, frame[[WHERE]]) if process else with_theory(frame, path)
+    for column in unknown:  # only now, so that a refusal is all that a bad file gets
+        log.warning(
+            "%s: the column '%s' is not used.%s", path, column, suggestion(column, _ours().values())
+        )
     for column in _kinematics() if "observable" in kinematics else ():
         if column not in kinematics and _filled(frame, column).any():
             log.warning("%s: the column '%s' is not used for %s.", path, column, process)
@@ -106,39 +116,45 @@ def _filled(frame: pd.DataFrame, column: str) -> pd.Series:
 
 def _refuse_pairs(columns: list[str], path: Path) -> None:
     """The two sides of an asymmetric error would count as two errors."""
-    for one, other in pairwise(columns):
-        stems = [ONE_SIDED.subn("", name.lower()) for name in (one, other)]
-        if stems[0] == stems[1] and stems[0][1]:
+    first: dict[str, str] = {}
+    for other in columns:
+        stem, sides = ONE_SIDED.subn("", other.lower())
+        if sides and (one := first.setdefault(stem, other)) != other:
             raise InputError(
                 f"{path}: '{one}' and '{other}' look like the two sides of one error. Give one "
                 "symmetric column, or rename them if they are two sources."
             )
 
 
-def _with_our_names(frame: pd.DataFrame, path: Path) -> pd.DataFrame:
-    known = ["value", *_kinematics()]
-    ours = {_plain(name): name for name in known}
-    names = [WHERE]
+def _with_our_names(frame: pd.DataFrame, path: Path) -> tuple[pd.DataFrame, list[str]]:
+    """The columns that we know, and the names of the others."""
+    ours, names, unknown = _ours(), [WHERE], []
     for column in frame.columns[1:]:
-        name = ours.get(
-            _plain(re.sub(r"\s*[\[(]\s*GeV.*", "", column, flags=re.IGNORECASE)), column
-        )
-        if name in known or ERROR.fullmatch(name):
+        name = ours.get(_plain(re.sub(r"(?i)\s*[\[(]\s*GeV.*", "", column)), column)
+        if name in ours.values() or ERROR.fullmatch(name):
             if name in names:
                 raise InputError(f"{path} has two columns '{name}'.")
         elif re.search(r"err|unc|tot|lumi|sigma|stat|sys|corr|norm|±|%", name, re.IGNORECASE):
             raise InputError(
-                f"{path}: is the column '{name}' an error? Begin its name with stat, sys, corr "
-                "or norm, or remove it."
+                f"{path}: is the column '{name}' an error? Begin its name with the word stat, "
+                "sys, corr or norm, or remove it."
             )
         else:
-            if name:
-                log.warning(
-                    "%s: the column '%s' is not used.%s", path, name, suggestion(name, known)
-                )
+            unknown += [name] if name else []
             name = ""
         names.append(name)
-    return frame.set_axis(names, axis="columns").drop(columns="", errors="ignore")
+    return frame.set_axis(names, axis="columns").drop(columns="", errors="ignore"), unknown
+
+
+def _ours() -> dict[str, str]:
+    return {_plain(name): name for name in ["value", *_kinematics()]}
+
+
+def kinematic_name(word: str, path: Path) -> str:
+    """Our spelling of a column that describes a point."""
+    if (name := _ours().get(_plain(word))) in (None, "value"):
+        raise InputError(f"{path}: '{word}' is no column of ours.{suggestion(word, _kinematics())}")
+    return str(name)
 
 
 def _plain(word: str) -> str:
@@ -162,10 +178,20 @@ def _errors(frame: pd.DataFrame, match: re.Match[str], values: Array) -> tuple[A
             f"{frame[WHERE].iloc[0]}: '{column}' names a shared source, so it must begin with "
             "corr or norm."
         )
+    if CORRELATING.search(match["label"]) and not correlated:
+        raise InputError(
+            f"{frame[WHERE].iloc[0]}: is '{column}' correlated? Then begin its name with corr or "
+            "norm. If not, rename it."
+        )
+    percent = frame[column].astype(str).str.endswith("%").to_numpy() | bool(PERCENT.search(column))
+    if RELATIVE.search(match["label"]) and not percent.any():
+        raise InputError(
+            f"{frame[WHERE].iloc[0]}: is '{column}' a share of the value? Give it in percent, with "
+            "% in its name. If not, rename it."
+        )
     errors = numbers(frame, column, 0.0 if correlated else None, suffix="%")
     if not correlated:
         refuse(frame, errors < 0, column, "an uncorrelated error cannot be negative")
-    percent = frame[column].astype(str).str.endswith("%").to_numpy() | bool(match["percent"])
     if kind == "norm" and (errors >= 0).all():  # sizes, of a shift that follows the value's sign
         errors = np.where(percent, errors, errors * np.where(values < 0, -1, 1))
     return np.where(

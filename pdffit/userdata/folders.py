@@ -1,5 +1,6 @@
 """A user's folder in NNPDF's commondata format."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +13,9 @@ from pdffit.formats.commondata import observables, read_commondata
 from pdffit.formats.sheet import LARGEST, WHERE
 from pdffit.measurements.catalogue import catalogue, from_commondata
 from pdffit.measurements.dataset import MAX_POINTS, DataSet
-from pdffit.userdata.columns import with_theory
+from pdffit.userdata.columns import kinematic_name, with_theory
 
-# How NNPDF names the observables of polarised DIS. A set's name ends with its target.
+# How NNPDF names the observables of polarised DIS.
 DIS_NAMES = {
     "G1": "g1",
     "G1F1RATIO": "g1/F1",
@@ -22,6 +23,7 @@ DIS_NAMES = {
     "ALL": "A_LL",
     "G1F1CHARMRATIO": "g1c/F1c",
 }
+TARGET = re.compile(r"_(?:E|MU)?([PND])$", re.IGNORECASE)
 
 
 def read_folder(folder: Path) -> list[DataSet]:
@@ -31,20 +33,29 @@ def read_folder(folder: Path) -> list[DataSet]:
 def read_observable(
     folder: Path, observable: str, constants: Mapping[str, Any], process: str | None = None
 ) -> DataSet:
-    """Args:
-    constants: What the folder's files and names leave out.
-    process: That of a set whose theory comes from elsewhere.
+    """One observable of the folder.
+
+    Args:
+        constants: What the folder's files and names leave out.
+        process: That of a set whose theory comes from elsewhere.
     """
     name = f"{folder.resolve().name}_{observable}"
     facts = dict(catalogue().get(name, {}))
     source = read_commondata(folder, observable, facts.get("variant"))
     facts.pop("process", None)
     if "x" in source.kinematics and observable in DIS_NAMES and not facts:
-        facts = {"observable": DIS_NAMES[observable], "target": folder.resolve().name[-1]}
-    facts |= constants
+        facts = {"observable": DIS_NAMES[observable]}
+        if target := TARGET.search(folder.resolve().name):
+            facts["target"] = target[1]
+    facts |= {kinematic_name(key, folder): value for key, value in constants.items()}
     if "observable" not in facts and not process:
         raise InputError(
             f"{folder}: a card must say what the observable {observable} is. See docs/data.md."
+        )
+    if observable in DIS_NAMES and "x" in source.kinematics and not (process or "target" in facts):
+        raise InputError(
+            f"{folder}: a card must say what the target is, since the name does not end as NNPDF's "
+            "do, such as _EP or _MUD."
         )
     try:
         dataset = from_commondata(name, process or "", source, facts)

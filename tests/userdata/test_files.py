@@ -1,4 +1,5 @@
 import logging
+import re
 import shutil
 from importlib.metadata import distribution
 
@@ -51,6 +52,14 @@ def card(folder, **content):
         CLEAN.replace(",", "   "),
         CLEAN.replace(",", " , "),
         CLEAN.upper(),
+        re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', CLEAN),
+        re.sub(r"\d+\.\d+", lambda m: f"{float(m[0]):E}", CLEAN)
+        .replace(",", ";")
+        .replace(".", ","),
+        "# For each point: x, value, errors\n" + CLEAN.replace(",", "\t"),
+        "The value of g1\n" + CLEAN.replace(",", " "),
+        CLEAN.replace("sys%", "syst_percent").replace("norm%", "norm % (beam)"),
+        CLEAN.replace("sys%", "sys_uncorr_rel%").replace("stat", "Statistical"),
         "My measurement, 2027\n\n" + CLEAN.replace("\n", ",,\n,,,\n") + "# the end\n",
         "# " + CLEAN.replace("Q2", "Q² [GeV²]").replace("-0.1", "−1E-1"),
         CLEAN.replace("sys%", "sys").replace(",5,", ",5%,").replace(",10,", ",10 %,"),
@@ -89,6 +98,12 @@ def test_files_as_people_save_them(read, text):
         ("0.03,5,0.01,2", "0,0,0,0", ", row 2: stat is '0', but a point needs some error"),
         ("sys%", "total error", ": is the column 'total error' an error"),
         ("sys%", "sys:beam", ".*must begin with corr or norm"),
+        ("sys%", "status", ": is the column 'status' an error"),
+        ("sys%", "correction", ": is the column 'correction' an error"),
+        ("sys%", "sys_corr", ".*is 'sys_corr' correlated"),
+        ("sys%", "sys (rel.)", ".*a share of the value"),
+        ("stat,sys%,corr:lumi,norm%", "stat+,sys+,stat-,sys-", ".*two sides of one error"),
+        ("0.03,5,", "0.03,", ", row 2 has fewer cells"),
         ("sys%", "X", " has two columns 'x'"),
         (CLEAN, "", " has no header row"),
         (CLEAN, CLEAN.splitlines()[0], " has 0 points"),
@@ -108,6 +123,32 @@ def test_files_as_people_save_them(read, text):
 def test_mistakes_name_the_file_and_row(read, old, new, message):
     with pytest.raises(InputError, match=rf"mine\.csv{message}"):
         read(CLEAN.replace(old, new))
+
+
+def test_a_refused_file_gets_no_warnings(read, caplog):
+    with pytest.raises(InputError, match="lacks the column 'Q2'"):
+        read(CLEAN.replace("Q2", "scale"))
+    assert not caplog.text
+
+
+def test_entries_that_are_no_data(read, tmp_path):
+    read(CLEAN)
+    (tmp_path / "summary.json").touch()
+    for entry, message in [
+        ("COMPASS_PI_PLUS", "a named set"),
+        ("ATHENA_NC_105GEV_EP", "Did you mean 'ATHENA_NC_105GEV_EP_ALL'"),
+        (tmp_path / "mine.cvs", "Did you mean .*mine.csv"),
+        (tmp_path, "is a run"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read_extra(str(entry))
+
+
+def test_a_folder_has_its_cards_of_either_suffix(read, tmp_path):
+    read(CLEAN)
+    for name in ("a.yaml", "b.yml"):
+        (tmp_path / name).write_text("table: mine.csv")
+    assert [dataset.name for dataset in read_extra(str(tmp_path))] == ["a", "b"]
 
 
 def test_other_encodings_and_huge_files_are_refused(read):
@@ -182,12 +223,12 @@ def test_commondata_folder(tmp_path):
         "n",
     )
     np.testing.assert_array_equal(Data([dataset]).covariance(), Data([original]).covariance())
-    assert (
-        card(
-            tmp_path, table=folder.name, value="G1F1RATIO", constants={"target": "d"}
-        ).kinematics.target[0]
-        == "d"
-    )
+    settings = {"table": folder.name, "value": "G1F1RATIO"}
+    assert card(tmp_path, **settings, constants={"Target": "d"}).kinematics.target[0] == "d"
+    with pytest.raises(InputError, match=r"'taget' is no column.*Did you mean 'target'"):
+        card(tmp_path, **settings, constants={"taget": "d"})
+    with pytest.raises(InputError, match="a card must say what the target is"):
+        read_extra(str(shutil.copytree(folder, tmp_path / "MINE_PROTON")))
     (folder / "data.yaml").write_text("data_central: [1, 2]")
     with pytest.raises(InputError, match="2 values, but 24 rows"):
         read_extra(str(folder))
@@ -232,8 +273,14 @@ G1 = {
         ("table.yaml", HEPDATA_YAML),
         ("table.csv", HEPDATA_CSV),
         ("table.csv", "A title\n" + HEPDATA_CSV.replace(",", ";").replace(".", ",")),
+        (
+            "table.csv",
+            HEPDATA_CSV.replace(
+                "G1,stat +,stat -,beam +,beam -", "g1,stat +,stat -,BEAM +,BEAM -", 1
+            ),
+        ),
     ],
-    ids=["yaml", "csv", "spreadsheet"],
+    ids=["yaml", "csv", "spreadsheet", "cases"],
 )
 def test_hepdata(tmp_path, name, text):
     (tmp_path / name).write_text(text)
@@ -244,16 +291,48 @@ def test_hepdata(tmp_path, name, text):
     np.testing.assert_allclose(dataset.errors, [[np.sqrt(6e-4), 0.01], [0.01, -0.005]])
     assert dataset.correlations.tolist() == ["UNCORR", "POL"]
     for change, message in [
-        ({}, "say whether 'beam' is"),
+        ({}, "(?i)say whether 'beam' is"),
         ({"errors": {"bean": "norm"}}, "no error 'bean'"),
         ({"value": "A1"}, "no variable 'A1'"),
-        ({"columns": {"x": "XB"}}, "no column 'XB'"),
+        ({"columns": {"x": "XB", "Q2": "Q**2"}}, "no column 'XB'"),
         ({"colums": {}}, "Did you mean 'columns'"),
     ]:
         with pytest.raises(InputError, match=message):
             card(tmp_path, table=name, **G1 | change)
     with pytest.raises(InputError, match="Name a card"):
         read_extra(str(tmp_path / name))
+
+
+@pytest.mark.parametrize("name", ["table.yaml", "table.csv"])
+def test_hepdata_blocks_of_other_targets_are_not_joined(tmp_path, name):
+    blocks = {"MU P --> MU X": 0.2, "MU DEUT --> MU X": 0.1}
+    as_yaml = "independent_variables: [{header: {name: X}, values: [{value: 0.3}]}]\n"
+    as_yaml, as_csv = as_yaml + "dependent_variables:\n", "#: description: g1, by target\n"
+    for reaction, value in blocks.items():
+        as_csv += f"#: RE,{reaction}\n#: Q**2,5\nX,G1,stat +,stat -\n0.3,{value},1,-1\n\n"
+        as_yaml += f"""
+- header: {{name: G1}}
+  qualifiers: [{{name: RE, value: {reaction}}}, {{name: Q**2, value: 5}}]
+  values: [{{value: {value}, errors: [{{symerror: 1}}]}}]"""
+    (tmp_path / name).write_text(as_csv if name.endswith("csv") else as_yaml)
+    for pattern, values in {"mu p*": [0.2], "*DEUT*": [0.1], "*": [0.2, 0.1]}.items():
+        assert card(tmp_path, table=name, only={"re": pattern}, **G1).values.tolist() == values
+    for only, message in [
+        ({}, "differ in RE: MU P --> MU X; MU DEUT"),
+        ({"RE": "E P*"}, "no block has RE.*It has: MU P"),
+        ({"REACTION": "MU P*"}, "no such qualifier"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            card(tmp_path, table=name, only=only, **G1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"), [("stat -", "stat", "its other side"), ("X LOW", "X", "two columns")]
+)
+def test_a_hepdata_header_that_was_edited(tmp_path, old, new, message):
+    (tmp_path / "table.csv").write_text(HEPDATA_CSV.replace(old, new, 1))
+    with pytest.raises(InputError, match=f"table.csv, row 3 .*{message}"):
+        card(tmp_path, table="table.csv", errors={"beam": "norm"}, **G1)
 
 
 def test_published_tables_are_the_packaged_sets(shared, tmp_path):
@@ -283,7 +362,7 @@ def test_published_tables_are_the_packaged_sets(shared, tmp_path):
     ],
 )
 def test_published_tables_of_other_processes(shared, tmp_path, file, value, points, first):
-    source = read_hepdata(shared / "reference/hepdata" / file, value)
+    source = read_hepdata(shared / "reference/hepdata" / file, value, {"X": "*"})
     table, _ = from_hepdata(source, Card(file, value, errors={"*": "corr"}), tmp_path)
     assert len(table) == points
     np.testing.assert_allclose(table.iloc[0, 1 : 1 + len(first)].astype(float), first, rtol=1e-6)

@@ -9,7 +9,8 @@ import pdffit
 from pdffit.cli import main
 from pdffit.errors import FitError, InputError
 from pdffit.measurements.catalogue import load_dataset
-from tests.small import SMALL
+from pdffit.training.module import Replicas, train
+from tests.small import SMALL, build
 
 
 def predicted(pdf, file, folder):
@@ -75,6 +76,22 @@ def test_moments_as_data(small_fit, tmp_path):
         output=tmp_path / "b",
     )
     assert fit.moment("g", 0.05, 0.8).mean() == pytest.approx(0.1, abs=0.015)
+
+
+def test_a_replica_passes_through_the_pseudodata_that_it_records(tmp_path):
+    """Two sets of one point each can be fitted exactly."""
+    files = [tmp_path / "g.csv", tmp_path / "u.csv"]
+    for file in files:
+        header = "observable,flavour,n,x_min,x_max,Q2,value,stat"
+        file.write_text(f"{header}\nmoment,{file.stem},1,0.1,0.8,1,0.2,0.02")
+    settings = {"training.fraction": 1, "training.epochs": 40, "training.patience": 1}
+    free = {"positivity": None, "integrability": None}
+    settings |= {"data.sets": [], "extra_data": files}
+    setup = build("lo", training="lm", model=free, **settings).setup
+    outcome = train(replicas := Replicas(setup.problem, [1, 2]))
+    outcome.weights[:] = replicas.pdf.weights.detach().numpy()  # the last, not the validated
+    assert np.ptp(outcome.targets, axis=0).min() > 2e-3
+    np.testing.assert_allclose(setup.judge(outcome).predictions, outcome.targets, atol=1e-4)
 
 
 def test_unpolarised_data_are_predicted_but_not_fitted(toy_set, tmp_path):

@@ -1,7 +1,7 @@
 # The papers that a report asks to cite. The sets of nnpdf-data name theirs in their own metadata.
 
-# By pattern of the set's name. These follow the README of MontBlanc's data and
-# the metadata in NNPDF's repository. Where the files name no paper, the entry says where to look.
+# By pattern of the set's name, of which each set matches one. Where no paper is known, the entry
+# says where to look.
 data:
   BABAR_*_PLUS_MINUS_*: arXiv:1306.2895
   BELLE_*_PLUS_MINUS: arXiv:1301.6183
@@ -14,7 +14,13 @@ data:
   PHENIX-2013_SHP_*: inspirehep.net/literature/1396712
   STAR-2006_SHP_*: inspirehep.net/literature/1253360
   STAR-2013_SHP_*: inspirehep.net/literature/1674826
-  "*_F2RATIO": the measurement; our copy, from github.com/NNPDF/yadism, names no paper
+  NMC_LI_D_F2RATIO: arXiv:hep-ex/9504002
+  NMC_C_D_F2RATIO: arXiv:hep-ex/9504002 and arXiv:hep-ph/9503291
+  NMC_HE_D_F2RATIO: &reevaluated arXiv:hep-ph/9503291
+  NMC_CA_D_F2RATIO: *reevaluated
+  NMC_*_LI_F2RATIO: *reevaluated
+  NMC_*_C_F2RATIO: &unnamed the measurement; our copy, from github.com/NNPDF/yadism, names no paper
+  "[!N]*_F2RATIO": *unnamed
 
 # By what a run has: a kind of fit, a process, a process at an order, a reference set or a feature.
 theory:
@@ -25,7 +31,9 @@ theory:
   helicity_with_strange: *helicity
   proton: &proton
     arXiv:2109.02653: NNPDF4.0, the method
-  nuclear: *proton
+  nuclear:
+    <<: *proton
+    arXiv:2201.12363: nNNPDF3.0, the dependence of the network on A
   pion: &mapff
     arXiv:2204.10331: MAPFF1.0, the method for fragmentation functions
   kaon: *mapff

@@ -21,14 +21,12 @@ from pdffit.processes.base import Ratio
 from pdffit.processes.fonll import BEAMS, StructureFunction
 from pdffit.qcd.grid import GRID, Array
 from pdffit.qcd.nuclei import LETTERS, Nucleus
-from pdffit.results.pdf import PDF
+from pdffit.results.pdf import PDF, Set, listed
 from pdffit.results.run import Closure, Fit, Run, Search
 from pdffit.results.run import load as load
 from pdffit.theory import fk
 from pdffit.theory.beams import Beam, evolution
 from pdffit.theory.inputs import read_compared
-
-Set = str | os.PathLike[str]
 
 
 def fit(experiment: str | None = None, **settings: Any) -> Fit:
@@ -101,7 +99,10 @@ def structure_function(
     if BEAMS[name] == "helicity":
         one_of("target", target, LETTERS)
     target = Nucleus.parse(target).name
-    x, q2 = (np.ravel(values) for values in np.broadcast_arrays(x, q2))
+    try:
+        x, q2 = (np.ravel(values) for values in np.broadcast_arrays(x, q2))
+    except ValueError:
+        raise InputError("x and q2 must have the same length, or one must be a number.") from None
     if not np.all((x >= GRID.x_min) & (x < 1) & (q2 >= 0.5) & (q2 <= 1e10)):
         raise InputError(f"x must be from {GRID.x_min:g} to below 1, and q2 from 0.5 to 1e10 GeV².")
     settings = load_config(settings={"theory": theory}).theory
@@ -121,4 +122,4 @@ def _configured(command: str, experiment: str | None, settings: dict[str, Any]) 
 
 def _on_sets(command: str, sets: tuple[Set, ...], settings: dict[str, Any]) -> Any:
     plain = {key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in settings.items()}
-    return execute(command, [os.fspath(s) for s in sets], plain)
+    return execute(command, [os.fspath(s) for given in sets for s in listed(given)], plain)

@@ -19,7 +19,7 @@ from pdffit.config import SCHEMAS
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.files import read_settings
 from pdffit.paths import CONFIGS, user_path
-from pdffit.schema import entry_of, explain, flatten, merged, typed
+from pdffit.schema import entry_of, explain, flatten, keys, merged, typed
 
 TEXT_KEYS = (
     "name",
@@ -87,10 +87,14 @@ def checked(command: str, config: DictConfig) -> Any:
 
 def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list[str]:
     """Arguments as Hydra needs them: text quoted, and config=FILE turned into an experiment."""
-    prepared = []
+    prepared, known = [], experiments()
     for argument in arguments:
         key, _, value = argument.partition("=")
         quoted = value.lstrip("[")[:1] in ("'", '"')
+        if argument in known:
+            raise InputError(f"Cannot read '{argument}'. Did you mean +experiment={argument}?")
+        if argument.startswith("--") and (own := key[2:]) in keys(SCHEMAS[command]):
+            raise InputError(f"Cannot read '{argument}'. Settings are key=value, as {own}=...")
         if key == "config":
             if any(other.lstrip("+").startswith("experiment=") for other in arguments):
                 raise InputError("config= takes the place of an experiment: give only one of them.")
@@ -118,8 +122,8 @@ def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list
 def _store_saved(name: str, command: str) -> str:
     """Offer each section as an option of its group, so that `mhou=none` still overrides it."""
     path = user_path(name) / "config.yaml" if user_path(name).is_dir() else user_path(name)
-    keys = {c: {field.name for field in fields(schema)} for c, schema in SCHEMAS.items()}
-    of_other_commands = set().union(*keys.values()) - keys[command]
+    names = {c: {field.name for field in fields(schema)} for c, schema in SCHEMAS.items()}
+    of_other_commands = set().union(*names.values()) - names[command]
     saved = {k: value for k, value in read_settings(path).items() if k not in of_other_commands}
     merged(SCHEMAS[command], saved, f"{path}: ")
     store, defaults = ConfigStore.instance(), []

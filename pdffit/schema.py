@@ -17,6 +17,11 @@ from omegaconf.errors import (
 from pdffit.errors import InputError, suggestion
 
 Schema = TypeVar("Schema")
+_PLAIN = {
+    "not Optional|non-optional|Non optional": "it needs a value",
+    "not a ListConfig": "it needs a list, as [a,b]",
+}
+"""For OmegaConf's words."""
 
 
 def typed(schema: type[Schema], content: Any, where: str = "", interpolate: bool = False) -> Schema:
@@ -71,12 +76,15 @@ def explain(error: OmegaConfBaseException, schema: type) -> str:
     if isinstance(error, MissingMandatoryValue):
         return f"The key '{key}' needs a value."
     reason = str(error).splitlines()[0].rstrip(".")
+    for jargon, plain in _PLAIN.items():
+        reason = plain if re.search(jargon, reason) else reason
     return f"{key}: {reason}." if error.full_key else f"{reason}."
 
 
 def _hint(key: str, schema: type) -> str:
     if not (entry := entry_of(key, schema)):
-        return suggestion(key, keys(schema))
+        nested = [known for known in keys(schema) if known.endswith(f".{key}")]
+        return suggestion(nested[0] if nested else key, keys(schema))
     section, name = entry
     if key == f"{section}.{name}":
         return " To add it, put a + before the key."

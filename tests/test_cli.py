@@ -51,7 +51,11 @@ def refusal(*arguments):
         ("mhou.processes=[jets]", "mhou.processes=jets"),
         ("data.sets=[EMC_NC_NOTFIXED_MUP]", "Did you mean 'EMC_NC_NOTFIXED_MUP_G1'?"),
         ("data.sets=[]", "is empty"),
-        ("data.sets=EMC_NC_NOTFIXED_MUP_G1", "data.sets"),
+        ("data.sets=EMC_NC_NOTFIXED_MUP_G1", "data.sets: it needs a list"),
+        ("replicas=null", "replicas: it needs a value"),
+        ("order=nlo", "Did you mean 'theory.order'?"),
+        ("nnlo_mhou", "Did you mean +experiment=nnlo_mhou?"),
+        ("--replicas", "as replicas="),
         (f"data.sets=[{SETS[0]},{SETS[0]}]", "twice"),
         ("data.exclude=[CLEO*]", "matches no data set"),
         ("data.q2_min=1000", "leave no data points"),
@@ -138,6 +142,12 @@ def test_other_refusals(toy_set, small_fit):
     assert "takes no arguments" in refusal("list", "sets")
     assert "+experiment=pion_nlo" in refusal("report", "pdffit_pion_nlo")
     assert "'pdf' needs a value" in refusal("predict")
+    assert "holds helicity PDFs" in refusal(
+        "fit", "+experiment=proton_dis", f"iterate={small_fit.folder}"
+    )
+    made = ["pseudodata", f"pdf={small_fit.folder}", f"template={SETS[0]}"]
+    assert "the CSV file" in refusal(*made, "output=new.yaml")
+    assert "cannot be created" in refusal(*made, f"output={small_fit.folder}/summary.json/a.csv")
     before = (small_fit.folder / "summary.json").read_bytes()
     assert "never overwritten" in refusal("fit", f"output={small_fit.folder}")
     assert (small_fit.folder / "summary.json").read_bytes() == before

@@ -9,7 +9,7 @@ from pdffit.config import PseudodataConfig, require
 from pdffit.display import say
 from pdffit.distributions import kind_of
 from pdffit.errors import InputError
-from pdffit.formats.files import atomic
+from pdffit.formats.files import atomic, check_new
 from pdffit.formats.sheet import write_sheet
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.data import Data
@@ -22,17 +22,20 @@ from pdffit.theory.selection import after_cuts
 from pdffit.theory.theory import Theory
 from pdffit.threads import one_thread
 from pdffit.userdata import read_extra
+from pdffit.userdata.cards import is_yaml
 from pdffit.userdata.columns import to_columns
 
 
 @one_thread
 def run(config: PseudodataConfig) -> Path:
-    require(config.output is not None, "output", None, "the CSV file to write")
-    output = user_path(str(config.output))
+    output = user_path(config.output or "")
+    is_csv = bool(config.output) and not is_yaml(output)
+    require(is_csv, "output", config.output, "the CSV file to write")
     if output.exists():
         raise InputError(
             f"output={output} already exists, and is never overwritten. Choose another."
         )
+    check_new(config.output)
     named = config.template in catalogue()
     sets = [load_dataset(config.template)] if named else read_extra(config.template, template=True)
     one_of_ours = len(sets) == 1 and own_process(sets[0]) is not None

@@ -42,6 +42,7 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     theory = Theory(config, data, kind_of(config))
     bound = family.bound_protons if KINDS[theory.kind].has_nuclei else None
     prior = bound or compared(family.first, theory.kind, config.theory)
+    theory.check_sensitive(theory.tables(prior.q))
     values = prior.errors.others(theory.predict(prior))
     covariance = data.covariance(values.mean(axis=0)) + theory.covariance
     weight = weights(len(data.values) * chi2(values - data.values, covariance))

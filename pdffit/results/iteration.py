@@ -4,8 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from pdffit.config import FitConfig
-from pdffit.distributions import distribution_of
+from pdffit.distributions import distribution_of, kind_of
 from pdffit.errors import InputError
+from pdffit.qcd.kinds import KINDS
 from pdffit.results.exponents import SMALL_X, next_exponents
 from pdffit.results.pdf import PDF
 
@@ -20,7 +21,9 @@ def iterated(config: FitConfig) -> FitConfig:
     data = replace(config.data, t0=t0)
     if not limits:
         return replace(config, iterate=None, data=data)
-    pdf = previous.set
+    pdf, its, ours = previous.set, KINDS[previous.kind].noun, KINDS[kind_of(config)].noun
+    if its != ours:
+        raise InputError(f"iterate={config.iterate} holds {its}, but this fit is one of {ours}.")
     if not pdf.errors.is_replicas or pdf.replica_count < 4 or pdf.x_min > SMALL_X[0]:
         raise InputError(
             f"iterate={config.iterate} must have 4 replicas or more, down to x = {SMALL_X[0]:g}."

@@ -1,9 +1,8 @@
 """The distributions of any LHAPDF set."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,6 +23,16 @@ if TYPE_CHECKING:
 
 LIGHT = ("u", "d", "g", "ubar", "dbar", "s")
 Flavour = str | int
+Set = str | os.PathLike[str]
+
+
+def listed(given: Any) -> list[Any]:
+    """One name, number or set, or several.
+
+    >>> listed("ubar"), listed(("u", 21))
+    (['ubar'], ['u', 21])
+    """
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 class PDF:
@@ -32,8 +41,8 @@ class PDF:
     Arrays have the members from 1 on their first axis, or the one member of a set without errors.
     """
 
-    def __init__(self, source: str | Path) -> None:
-        located = locate_set(os.fspath(source))
+    def __init__(self, source: Set) -> None:
+        located = locate_set(source := os.fspath(source))
         self.folder = (user_path(source) if user_path(source).is_dir() else located).absolute()
 
     def __fspath__(self) -> str:
@@ -88,17 +97,20 @@ class PDF:
         return self.set.errors.band(self.members(flavour, x, q))
 
     def plot(
-        self, q: float = 10.0, flavours: Sequence[Flavour] = LIGHT, compare: Sequence["PDF"] = ()
+        self,
+        q: float = 10.0,
+        flavours: Flavour | Sequence[Flavour] = LIGHT,
+        compare: Set | Sequence[Set] = (),
     ) -> "Figure":
         """Each flavour with its band of one standard deviation, beside those of other sets."""
         from pdffit.plots.labels import density, variable
         from pdffit.plots.panels import Curve, panels
 
-        sets = [self, *compare]
+        sets = [self, *(s if isinstance(s, PDF) else PDF(s) for s in listed(compare))]
         x = np.geomspace(max(1e-3, *(s.set.x_min for s in sets)), 1, 200)
         curves = {
             density(f, self.kind): [Curve(s.set.name, x, *s.band(f, x, q)) for s in sets]
-            for f in flavours
+            for f in listed(flavours)
         }
         return panels(curves, f"Q = {q:g} GeV", variable(self.kind))
 

@@ -74,6 +74,14 @@ class Theory:
             )
         return tables
 
+    def check_sensitive(self, tables: Sequence[FKTable]) -> None:
+        for table in (table for table in tables if table.degree == 0):
+            raise InputError(
+                f"{self.data.points.dataset[table.rows[0]]} does not depend on the "
+                f"{KINDS[self.kind].noun}, so it cannot constrain them. `pdffit predict` can "
+                "compare it with the reference sets."
+            )
+
     def drawn(self, q0: float) -> list[Drawn]:
         """For each reference whose uncertainty a fit takes on."""
         return list(self._by_member(Beam(evolution(self.kind, self.settings, q0)), repr(q0)))

@@ -72,11 +72,7 @@ class Problem:
         tables: Sequence[FKTable],
     ) -> "Problem":
         data, kind, t0 = theory.data, KINDS[theory.kind], theory.t0_set
-        for table in (table for table in tables if table.degree == 0):
-            raise InputError(
-                f"{data.points.dataset[table.rows[0]]} does not depend on the {kind.noun}, so it "
-                "cannot be fitted. `pdffit predict` can compare it with the reference sets."
-            )
+        theory.check_sensitive(tables)
         ratios = len({row for table in tables if table.divides for row in table.rows.tolist()})
         if ratios > MOST_RATIOS:
             raise InputError(

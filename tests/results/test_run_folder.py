@@ -169,6 +169,7 @@ def test_moments(small_fit, stored):
 def test_plot(small_fit, tmp_path):
     figure = small_fit.plot(flavours=("ubar", "u+", "T3", "Sigma", 21))
     figure.savefig(tmp_path / "plot.png")
+    assert len(small_fit.plot(flavours="ubar", compare=str(small_fit.folder)).axes[0].lines) == 3
     np.testing.assert_allclose(
         figure.axes[1].lines[1].get_ydata()[0], small_fit.xf("u+", 1e-3, 10.0).mean()
     )
@@ -181,6 +182,8 @@ def test_plot(small_fit, tmp_path):
         (lambda fit: fit.xf("g", [0.1, 2], 10), "x=2"),
         (lambda fit: fit.xf("g", 0.1, 0.5), "q=0.5"),
         (lambda fit: fit.xf("g", 0.1, [2, 10]), "one number"),
+        (lambda fit: pdffit.structure_function("g1", fit, [0.1, 0.2], [2, 3, 4]), "same length"),
+        (lambda fit: pdffit.merge([fit, fit], output=fit.folder.parent / "twice"), "replica"),
         (lambda fit: fit.moment("g", 0.5, 0.1), "must increase"),
     ],
 )

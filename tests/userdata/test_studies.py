@@ -103,6 +103,8 @@ def test_unpolarised_data_are_predicted_but_not_fitted(toy_set, tmp_path):
     ] == pytest.approx(0.0863, rel=0.06)  # BCDMS
     with pytest.raises(InputError, match="f2 does not depend on the helicity"):
         pdffit.fit("quick", **SMALL, extra_data=[tmp_path / "f2.csv"], output=tmp_path / "b")
+    with pytest.raises(InputError, match="f2 does not depend on the helicity"):
+        pdffit.reweight(tmp_path / "toy", extra_data=[tmp_path / "f2.csv"], output=tmp_path / "b")
 
 
 def test_reweighting_is_bayes_theorem(toy_set, tmp_path):

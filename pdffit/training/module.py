@@ -163,6 +163,7 @@ class Replicas(LightningModule):
             self._checkpoint()
 
     def on_train_end(self) -> None:
+        self._advance = None  # Lightning now moves the tensors from a GPU to other memory
         self._checkpoint()
 
     @property

@@ -36,6 +36,18 @@ NUMPY: dict[str, np.ufunc] = {
 }
 """NumPy's calls cost a quarter of PyTorch's. On AMD's processors its products are also twice as
 fast as MKL's, and its tanh ten times."""
+NUMPY_TYPES = (torch.float32, torch.float64, torch.int64, torch.bool)
+
+TAKE_OUT = {
+    *("mm", "bmm", "sum", "mean", "linalg_vector_norm", "topk", "cat", "stack", "constant_pad_nd"),
+    *("index_select", "index_add", "scatter", "select_backward", "slice_backward"),
+    *("linalg_cholesky_ex", "linalg_solve_triangular"),
+}
+"""Beside the pointwise ones, the operations that are trusted with `out=`. Some others resize it, as
+the losses do, or overlook its strides, as batch_norm does."""
+
+EXPORTS = (Tensor.numpy, Tensor.__array__, Tensor.__dlpack__, Tensor.tolist, Tensor.__repr__)
+"""The ways out of a tensor that are no operations."""
 
 
 def replayed(function: Callable[[], T], state: Iterable[Tensor]) -> Callable[[], T]:
@@ -48,11 +60,15 @@ def replayed(function: Callable[[], T], state: Iterable[Tensor]) -> Callable[[],
         state: What the function changes. The recording leaves it as it was.
     """
     before = [(tensor, tensor.clone()) for tensor in state]
-    with _Exports() as exports, _Recorder() as recorder:
-        result = function()
-    for tensor, value in before:
-        tensor.copy_(value)
-    if exports.seen or not recorder.is_whole:
+    # A first call may only be filling a cache, which must not decide how later ones are rounded.
+    for _ in range(2):
+        with _Exports() as exports, _Recorder() as recorder:
+            result = function()
+        for tensor, value in before:
+            tensor.copy_(value)
+        if recorder.is_whole and not exports.seen:
+            break
+    else:
         return function
     steps = [_step(*call) for call in recorder.calls]
 
@@ -70,12 +86,17 @@ class _Recorder(TorchDispatchMode):
 
     def __init__(self) -> None:
         super().__init__()
-        self.calls: list[tuple[Any, list[Any], dict[str, Any], list[Tensor]]] = []
+        self.calls: list[tuple[Any, list[Any], dict[str, Any], list[Any]]] = []
         self.is_whole = True
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = op(*args, **(kwargs := kwargs or {}))
-        if _needs_python(op):
+        # In inference mode, `reshape` and `to` arrive whole and pass for views even if they copy.
+        if (
+            _needs_python(op)
+            or torch.is_inference_mode_enabled()
+            or not all(map(_has_memory, [*args, *_listed(result)]))
+        ):
             self.is_whole = False
         elif not _is_view(op):  # a view of fixed memory stays right
             kwargs = {name: _detached(value) for name, value in kwargs.items()}
@@ -84,29 +105,34 @@ class _Recorder(TorchDispatchMode):
 
 
 class _Exports(TorchFunctionMode):
-    """Sees the ways out of a tensor that are no operations."""
-
     seen = False
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        self.seen |= func in (Tensor.numpy, Tensor.__array__, Tensor.tolist)
+        self.seen |= func in EXPORTS
         return func(*args, **(kwargs or {}))
 
 
-def _step(op: Any, args: list[Any], kwargs: dict[str, Any], outputs: list[Tensor]) -> Step:
+def _step(op: Any, args: list[Any], kwargs: dict[str, Any], outputs: list[Any]) -> Step:
     """A call that puts the operation's results where they were."""
     name, operands = op.overloadpacket.__name__, [*args, *outputs]
     ufunc = NUMPY.get(name.removesuffix("_"))
-    plain = all(a.is_cpu and not a.is_complex() for a in operands if isinstance(a, Tensor))
+    tensors = [a for a in operands if isinstance(a, Tensor)]
+    plain = all(a.is_cpu and a.dtype in NUMPY_TYPES and not a.is_neg() for a in tensors)
     if ufunc and plain and len(args) == ufunc.nin and not kwargs:
         return partial(ufunc, *(a.numpy() if isinstance(a, Tensor) else a for a in operands))
     if name in ("clone", "_to_copy"):
         return partial(outputs[0].copy_, args[0])
-    if op._schema.is_mutable:
+    if all(returned.alias_info for returned in op._schema.returns):  # it makes no new tensors
         return partial(op, *args, **kwargs)
-    if found := _out_variant(op):
+    if (name in TAKE_OUT or Tag.pointwise in op.tags) and (found := _out_variant(op)):
         return partial(found[0], *args, **kwargs, **dict(zip(found[1], outputs, strict=True)))
-    return lambda: list(map(Tensor.copy_, outputs, _listed(op(*args, **kwargs))))
+
+    def compute_and_copy() -> None:
+        for output, result in zip(outputs, _listed(op(*args, **kwargs)), strict=True):
+            if output is not None:  # a gradient that nobody asked for is None
+                output.copy_(result)
+
+    return compute_and_copy
 
 
 @cache
@@ -132,6 +158,13 @@ def _is_view(op: Any) -> bool:
     return op.is_view or op is torch.ops.aten._unsafe_view.default or Tag.inplace_view in op.tags
 
 
+def _has_memory(value: Any) -> bool:
+    """Sparse tensors change their size, and autograd's symbolic zeros have none."""
+    return not isinstance(value, Tensor) or (
+        value.layout == torch.strided and not value._is_zerotensor()
+    )
+
+
 def _detached(value: Any) -> Any:
     """The same memory, in the shape that it has now."""
     if isinstance(value, list | tuple):
@@ -139,5 +172,5 @@ def _detached(value: Any) -> Any:
     return value.detach() if isinstance(value, Tensor) else value
 
 
-def _listed(result: Any) -> list[Tensor]:
+def _listed(result: Any) -> list[Any]:
     return list(result) if isinstance(result, list | tuple) else [result]

@@ -227,7 +227,11 @@ def write_set(
 
     def write(number: int, header: dict[str, Any], values: Sequence[Array]) -> None:
         kind = "central" if not number else "replica" if central is None else "error"
-        rows = (xf.reshape(-1, len(order))[:, order].astype(np.float32) for xf in values)
+        largest = np.max([abs(xf).max() for xf in values])
+        if not np.isfinite(largest):
+            raise InputError(f"Cannot write {folder.name}: it has values that are not finite.")
+        precision = np.float32 if largest < 1e38 else np.float64
+        rows = (xf.reshape(-1, len(order))[:, order].astype(precision) for xf in values)
         body = "".join(f"{nodes}{_text(xf)}---\n" for nodes, xf in zip(axes, rows, strict=True))
         text = f"{_yaml(header | {'PdfType': kind, 'Format': 'lhagrid1'})}---\n{body}"
         (draft / f"{folder.name}_{number:04d}.dat").write_text(text, encoding="latin-1")

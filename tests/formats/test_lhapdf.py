@@ -22,6 +22,19 @@ def rewrite(path, change):
     path.write_bytes(change(path.read_bytes()))
 
 
+@pytest.mark.parametrize("factor", [1e-25, 1, 1e60])
+def test_written_values_keep_seven_digits(toy_set, factor):
+    unit, scaled = (read_set(toy_set(factors=[f], name=n)) for f, n in ((1, "a"), (factor, "b")))
+    expected = unit.subgrids[0].xf
+    np.testing.assert_allclose(scaled.subgrids[0].xf / factor, expected, rtol=3e-7, atol=1e-19)
+
+
+def test_a_set_that_lhapdf_could_not_read_is_not_written(toy_set, tmp_path):
+    with pytest.raises(InputError, match="not finite"):
+        toy_set(factors=[1, np.nan])
+    assert not list(tmp_path.iterdir())
+
+
 def test_round_trip(toy_set):
     pdf = read_set(toy_set())
     np.testing.assert_allclose(

@@ -8,11 +8,11 @@ https://docs.pytorch.org/docs/stable/notes/extending.html#extending-all-torch-ap
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import Any, TypeVar
+from unittest.mock import patch
 
 import numpy as np
 import torch
 from torch import Tag, Tensor
-from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
 T = TypeVar("T")
@@ -46,8 +46,9 @@ TAKE_OUT = {
 """Beside the pointwise ones, the operations that are trusted with `out=`. Some others resize it, as
 the losses do, or overlook its strides, as batch_norm does."""
 
-EXPORTS = (Tensor.numpy, Tensor.__array__, Tensor.__dlpack__, Tensor.tolist, Tensor.__repr__)
-"""The ways out of a tensor that are no operations."""
+EXPORTS = ("numpy", "tolist", "data_ptr", "__dlpack__", "__repr__")
+"""The ways out of a tensor that are no operations. A TorchFunctionMode would miss them in a
+`backward`, so the methods themselves are watched."""
 
 
 def replayed(function: Callable[[], T], state: Iterable[Tensor]) -> Callable[[], T]:
@@ -62,11 +63,12 @@ def replayed(function: Callable[[], T], state: Iterable[Tensor]) -> Callable[[],
     before = [(tensor, tensor.clone()) for tensor in state]
     # A first call may only be filling a cache, which must not decide how later ones are rounded.
     for _ in range(2):
-        with _Exports() as exports, _Recorder() as recorder:
+        recorder = _Recorder()
+        with recorder, patch.multiple(Tensor, **{name: recorder.watch(name) for name in EXPORTS}):
             result = function()
         for tensor, value in before:
             tensor.copy_(value)
-        if recorder.is_whole and not exports.seen:
+        if recorder.is_whole:
             break
     else:
         return function
@@ -103,13 +105,14 @@ class _Recorder(TorchDispatchMode):
             self.calls.append((op, _detached(args), kwargs, _detached(_listed(result))))
         return result
 
+    def watch(self, export: str) -> Any:
+        method = getattr(Tensor, export)
 
-class _Exports(TorchFunctionMode):
-    seen = False
+        def watched(*args: Any, **kwargs: Any) -> Any:
+            self.is_whole = False
+            return method(*args, **kwargs)
 
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        self.seen |= func in EXPORTS
-        return func(*args, **(kwargs or {}))
+        return watched
 
 
 def _step(op: Any, args: list[Any], kwargs: dict[str, Any], outputs: list[Any]) -> Step:

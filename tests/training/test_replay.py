@@ -27,6 +27,19 @@ def test_replayed_epochs_are_the_epochs(small, monkeypatch, optimiser, numpy):
     torch.testing.assert_close(recorded.state_dict(), plain.state_dict())
 
 
+class Sine(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.save_for_backward(x)
+        return x.sin()
+
+    @staticmethod
+    def backward(ctx, gradient):
+        slope = torch.empty_like(gradient)
+        np.cos(ctx.saved_tensors[0].detach().numpy(), out=slope.numpy())
+        return gradient * slope
+
+
 def gradient(function, x):
     return torch.autograd.grad(function(x := x.detach().requires_grad_()).square().sum(), x)[0]
 
@@ -55,6 +68,8 @@ READERS = {
     "a mask": lambda x: x[x > 0].sum(),
     "scipy": lambda x: torch.from_numpy(erf(x.numpy())),
     "a numpy number": lambda x: x * float(x.numpy()[0]),
+    "an array": lambda x: x * float(np.asarray(x)[0]),
+    "numpy in a backward": partial(gradient, Sine.apply),
     "dlpack": lambda x: x * float(np.from_dlpack(x)[0]),
     "text": lambda x: x * len(str(x)),
     "inference mode": torch.inference_mode()(lambda x: x.view(2, 3).T.reshape(-1).double()),

@@ -82,7 +82,7 @@ def test_jobs_that_fetch_the_same_set_at_once(archive, tmp_path):
 
 
 def test_an_archive_with_one_wrong_digit_is_not_cached(archive, tmp_path):
-    archive.write_bytes(archive.read_bytes().replace(b"e-01", b"e-02", 1))
+    archive.write_bytes(archive.read_bytes().replace(b"\n0.0 ", b"\n0.1 ", 1))
     with pytest.raises(InputError, match=r"Cannot unpack the set far .*CRC"):
         locate_set("far")
     assert not list((tmp_path / "cache/lhapdf").iterdir())

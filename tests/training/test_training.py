@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from pdffit.errors import InputError
+from pdffit.errors import FitError, InputError
 from pdffit.results.resumable import changed_inputs
 from pdffit.training.ensemble import replica_numbers, train_ensemble
 from pdffit.training.module import Replicas, train
@@ -15,6 +16,7 @@ from pdffit.training.outcome import Outcome
 from pdffit.training.replay import replayed
 from pdffit.training.stopping import Stopping
 from pdffit.training.vetoes import PASSED, verdicts
+from pdffit.training.workers import Workers
 from tests.small import build
 
 
@@ -234,3 +236,11 @@ def test_a_bad_fit_keeps_its_widely_scattered_replicas():
     assert (verdicts(outcome, chi2, np.ones((6, 1)), 1000, 4) == PASSED).tolist() == [True] * 5 + [
         False
     ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
+@pytest.mark.parametrize(("number", "message"), [(15, "signal 15 .Terminated"), (9, "memory")])
+def test_the_end_of_a_worker_is_explained(small, tmp_path, number, message):
+    with Workers("cpu", 1, 1) as workers, pytest.raises(FitError, match=message):
+        workers._processes[0].send_signal(number)
+        workers.train(small.problem, [1], tmp_path)

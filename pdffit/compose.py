@@ -87,11 +87,11 @@ def checked(command: str, config: DictConfig) -> Any:
 
 def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list[str]:
     """Arguments as Hydra needs them: text quoted, and config=FILE turned into an experiment."""
-    prepared, known = [], experiments()
+    prepared = []
     for argument in arguments:
         key, _, value = argument.partition("=")
         quoted = value.lstrip("[")[:1] in ("'", '"')
-        if argument in known:
+        if "=" not in argument and argument in experiments():
             raise InputError(f"Cannot read '{argument}'. Did you mean +experiment={argument}?")
         if argument.startswith("--") and (own := key[2:]) in keys(SCHEMAS[command]):
             raise InputError(f"Cannot read '{argument}'. Settings are key=value, as {own}=...")

@@ -11,7 +11,6 @@ from pdffit.distributions import kind_of
 from pdffit.errors import InputError
 from pdffit.formats.files import atomic, check_new
 from pdffit.formats.sheet import write_sheet
-from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.data import Data
 from pdffit.measurements.dataset import UNCORRELATED
 from pdffit.measurements.replicas import projection_noise
@@ -21,7 +20,7 @@ from pdffit.theory.inputs import read_compared
 from pdffit.theory.selection import after_cuts
 from pdffit.theory.theory import Theory
 from pdffit.threads import one_thread
-from pdffit.userdata import read_extra
+from pdffit.userdata import read_template
 from pdffit.userdata.cards import is_yaml
 from pdffit.userdata.columns import to_columns
 
@@ -36,8 +35,7 @@ def run(config: PseudodataConfig) -> Path:
             f"output={output} already exists, and is never overwritten. Choose another."
         )
     check_new(config.output)
-    named = config.template in catalogue()
-    sets = [load_dataset(config.template)] if named else read_extra(config.template, template=True)
+    sets = read_template(config.template)
     one_of_ours = len(sets) == 1 and own_process(sets[0]) is not None
     require(one_of_ours, "template", config.template, "one data set, with its kinematics")
 

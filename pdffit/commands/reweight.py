@@ -20,6 +20,7 @@ from pdffit.results.family import Family, Recipe
 from pdffit.results.pdf import PDF
 from pdffit.results.run import Run
 from pdffit.schema import flatten
+from pdffit.theory.fk import predict
 from pdffit.theory.inputs import compared
 from pdffit.theory.selection import select_data, set_names
 from pdffit.theory.theory import Theory
@@ -42,8 +43,8 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     theory = Theory(config, data, kind_of(config))
     bound = family.bound_protons if KINDS[theory.kind].has_nuclei else None
     prior = bound or compared(family.first, theory.kind, config.theory)
-    theory.check_sensitive(theory.tables(prior.q))
-    values = prior.errors.others(theory.predict(prior))
+    theory.check_sensitive(tables := theory.tables(prior.q))
+    values = prior.errors.others(predict(tables, prior.bound_in(theory.nuclei), len(data.values)))
     covariance = data.covariance(values.mean(axis=0)) + theory.covariance
     weight = weights(len(data.values) * chi2(values - data.values, covariance))
     effective = effective_replicas(weight)

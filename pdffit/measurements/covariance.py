@@ -68,8 +68,7 @@ class Covariance:
 
     def pruned(self) -> "Covariance":
         """Without the combinations of wide sources that change no χ² by 1e-8 of itself."""
-        shifts = self._by_blocks(self.wide)
-        sizes, directions = np.linalg.eigh(shifts.T @ shifts)
+        _, sizes, directions = self._principal()
         return Covariance(self.blocks, self.wide @ directions[:, sizes > 1e-8])
 
     @cached_property
@@ -121,11 +120,15 @@ class Covariance:
             solved[points] = solve_triangular(root, x[points], lower=True, check_finite=False)
         return solved
 
+    def _principal(self) -> tuple[Array, Array, Array]:
+        """The wide shifts V, whitened by the blocks, and the eigenvalues and vectors of Vᵀ V."""
+        shifts = self._by_blocks(self.wide)
+        return shifts, *np.linalg.eigh(shifts.T @ shifts)
+
     @cached_property
     def _modes(self) -> tuple[Array, Array]:
-        """The wide shifts V, whitened by the blocks, as orthogonal columns; and their norms²."""
-        shifts = self._by_blocks(self.wide)
-        sizes, directions = np.linalg.eigh(shifts.T @ shifts)
+        """V as orthogonal columns, and their norms²."""
+        shifts, sizes, directions = self._principal()
         return shifts @ directions, np.maximum(sizes, 1e-300)
 
     def _stretch(self, x: Array, power: float) -> Array:

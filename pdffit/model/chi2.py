@@ -60,12 +60,10 @@ class Chi2(PerReplica):
 
     def forward(self, features: Tensor) -> Tensor:
         z = self.centred(features)
-        first, *others = self._blocks
-        if not others:
-            return first.forward(z)
-        return torch.stack([block(z.index_select(1, block.columns)) for block in self._blocks]).sum(
-            0
-        )
+        if len(self.blocks) == 1:
+            return self.blocks[0](z)
+        parts = [block(z.index_select(1, block.columns)) for block in self._blocks]
+        return torch.stack(parts).sum(0)
 
     def centred(self, features: Tensor) -> Tensor:
         return nn.functional.pad(features, (0, 1)) - self.origin

@@ -98,8 +98,7 @@ class Preprocessed(Parametrisation):
         self.inputs, self.envelope = map(nn.Buffer, prepared)
 
     def shaped(self, outputs: Tensor) -> Tensor:
-        envelope = self.envelope
-        xf = envelope * outputs.view_as(envelope)
+        xf = self.envelope * outputs.view_as(self.envelope)
         on_grid = xf if xf.shape[3] == GRID.size else xf[..., -GRID.size :]
         return (self.sum_rules(xf) * on_grid).transpose(1, 2)
 

@@ -15,7 +15,7 @@ from pdffit.nlo.integration import GENERATORS
 from pdffit.nlo.run import generate
 from pdffit.paths import user_path
 from pdffit.processes.jets import RADII
-from pdffit.userdata import read_extra
+from pdffit.userdata import read_template
 
 LARGEST_ETA = 6
 
@@ -55,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _read(entry: str) -> list[DataSet]:
     if entry in GENERATORS:
         return [load_dataset(n) for n, facts in catalogue().items() if facts["process"] == entry]
-    return [load_dataset(entry)] if entry in catalogue() else read_extra(entry, template=True)
+    return read_template(entry)
 
 
 def _process(sets: Sequence[DataSet]) -> str:

@@ -1,8 +1,7 @@
 """Record a function's arithmetic once and repeat it on the same memory, as a CUDA graph does.
 
 An epoch is a hundred small operations, which cost less than the modules, views, allocations and
-autograd around them. A replay has none of these. The recording uses PyTorch's modes:
-https://docs.pytorch.org/docs/stable/notes/extending.html#extending-all-torch-api-with-modes
+autograd around them. A replay has none of these.
 """
 
 from collections.abc import Callable, Iterable

@@ -5,7 +5,7 @@ import logging
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.hepdata import is_hepdata_csv
 from pdffit.formats.sheet import read_sheet
-from pdffit.measurements.catalogue import catalogue
+from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.dataset import DataSet
 from pdffit.paths import user_path
 from pdffit.userdata.cards import is_yaml, needs_a_card, read_card
@@ -13,6 +13,11 @@ from pdffit.userdata.columns import to_dataset
 from pdffit.userdata.folders import read_folder
 
 log = logging.getLogger(__name__)
+
+
+def read_template(entry: str) -> list[DataSet]:
+    """A named set, or the sets in a file that may leave out the values."""
+    return [load_dataset(entry)] if entry in catalogue() else read_extra(entry, template=True)
 
 
 def read_extra(entry: str, template: bool = False) -> list[DataSet]:

@@ -6,6 +6,7 @@ only pick an NLO grid.
 """
 
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,11 @@ class Dijet(DoubleSpin):
     def checked(self, points: pd.DataFrame) -> pd.DataFrame:
         rule = "it must be below pT_min, since equal cuts make fixed orders unreliable"
         refuse(points, points.pT_2_min >= points.pT_min, "pT_2_min", rule)
-        return super().checked(points)
+        points = super().checked(points)
+        rule = "the ranges of η must be equal or not overlap, or some dijets would count twice"
+        overlap = np.array([_overlap_in_part(point) for point in points.itertuples()])
+        refuse(points, overlap, "eta_2_min", rule)
+        return points
 
     def scale(self, points: pd.DataFrame) -> Array:
         return points.m_jj.to_numpy()
@@ -100,6 +105,11 @@ def second_ranges(point: Any) -> list[tuple[float, float]]:
     """Where in η a dijet's second jet may be."""
     same, opposite = (point.eta_2_min, point.eta_2_max), (-point.eta_2_max, -point.eta_2_min)
     return {"same": [same], "opposite": [opposite], "both": [same, opposite]}[point.sides]
+
+
+def _overlap_in_part(point: Any) -> bool:
+    ranges = {(point.eta_1_min, point.eta_1_max), *second_ranges(point)}
+    return any(upper[0] < lower[1] for lower, upper in pairwise(sorted(ranges)))
 
 
 def _rectangle(first: tuple[float, float], second: tuple[float, float], widest: float) -> Array:

@@ -163,6 +163,31 @@ def test_no_collision_may_need_x_below_the_grid(process, kinematics):
         PROCESSES[process].checked(points)
 
 
+def checked_dijet(first, second, sides):
+    etas = dict(
+        zip(["eta_1_min", "eta_1_max", "eta_2_min", "eta_2_max"], first + second, strict=True)
+    )
+    points = pd.DataFrame([{"sqrt_s": 200, "m_jj": 30, "pT_min": 8, "sides": sides} | etas])
+    dijet = PROCESSES["dijet"]
+    return dijet.checked(points.reindex(columns=dijet.columns).assign(where="here"))
+
+
+@pytest.mark.parametrize(
+    ("first", "sides", "clear", "overlapping"),
+    [
+        ((0, 1), "same", (0, 1), (0, 2)),
+        ((0, 1), "same", (1, 2), (0.5, 2)),
+        ((-1, 1), "opposite", (1, 2), (0.5, 2)),
+        ((-2, -1), "opposite", (1, 2), (1, 3)),
+        ((1, 2), "both", (-1, 1), (-0.5, 1)),
+    ],
+)
+def test_no_part_of_a_dijet_bin_counts_twice(first, sides, clear, overlapping):
+    assert len(checked_dijet(first, clear, sides)) == 1
+    with pytest.raises(InputError, match=r"here: eta_2_min .* count twice"):
+        checked_dijet(first, overlapping, sides)
+
+
 def test_w_limits():
     """Far forward, A_L of the W⁻ is -Δd/d, and far backward it is Δū/ū."""
     share = np.zeros((11, 1))

@@ -10,6 +10,8 @@ from pdffit.nlo.subtraction import Events
 from pdffit.qcd.grid import GRID, Array
 
 STEP = 0.08
+X_MAX = 0.6
+"""Where all events need a parton beyond this, the steps are too wide to follow its (1 - x)^β."""
 
 
 class Lattice:

@@ -13,8 +13,10 @@ from pdffit.compose import load_config
 from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays, write_arrays
 from pdffit.nlo.integration import Generator
+from pdffit.nlo.lattice import X_MAX
 from pdffit.processes.base import Ratio
-from pdffit.processes.grids import Grids, labels
+from pdffit.processes.born import Events
+from pdffit.processes.grids import NF, Grids, labels
 from pdffit.qcd.grid import GRID, Array
 from pdffit.theory.beams import Beam, evolution
 from pdffit.theory.fk import fk_tables
@@ -28,6 +30,12 @@ def generate(
 ) -> Grids:
     """Write the grids. NAME.sums.npz keeps the batches, so a later call only adds to them."""
     names = np.array(labels(generator.born, points))
+    for name, point in zip(names, points.itertuples(), strict=True):
+        if _is_near_threshold(generator.born.events(point, NF)):
+            raise InputError(
+                f"{name} needs a parton with x above {X_MAX}, where grids are not accurate. "
+                "Leave it out, or keep it at Born level in a file of its own."
+            )
     saved = output.parent / f"{output.stem}.sums.npz"
     if output.exists() and not (saved.exists() and _has_grids(output, names)):
         raise InputError(f"{output} already exists, and is never overwritten. Choose another.")
@@ -54,6 +62,11 @@ def generate(
     grids = Grids(names, sums["total"] / done, generator.channels(points), errors)
     grids.write(output)
     return grids
+
+
+def _is_near_threshold(born: Events) -> bool:
+    harder = np.maximum(born.x1, born.x2)[born.unpolarised.any(axis=0)]
+    return harder.size > 0 and harder.min() > X_MAX
 
 
 def _has_grids(path: Path, names: Array) -> bool:

@@ -23,6 +23,10 @@ DIJETS = """\
 observable,sqrt_s,m_jj,pT_min,pT_2_min,eta_1_min,eta_1_max,eta_2_min,eta_2_max,sides,R_cone,stat
 A_LL,200,30,8,6,0,1,0,1,same,0.7,0.01
 """
+W_BOSONS = """\
+observable,sqrt_s,charge,eta,ET_min,ET_max,stat
+A_L,510,1,2.7,25,50,0.1
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -88,6 +92,10 @@ def test_a_run_overwrites_nothing_but_its_own_grids():
         (JETS.replace("value", "R_cone"), {}, "empty where R_antikt is given"),
         (JETS.replace("-1.1", "-7"), {}, "must be at most 6"),
         (JETS.replace(",25,", ",150,"), {}, "no event for .*pT=150"),
+        (JETS.replace(",25,", ",65,"), {}, "pT=65.* x above 0.6"),
+        (JETS.replace("-1.1,1.1", "1.7,3"), {}, "pT=25.* x above 0.6"),
+        (DIJETS.replace(",30,", ",130,"), {}, "m_jj=130.* x above 0.6"),
+        (W_BOSONS, {}, "eta=2.7.* x above 0.6"),
         (DIJETS.replace("8,6", "8,8"), {}, "must be below pT_min"),
         (DIJETS.replace("8,6", "8,"), {}, "needs pT_2_min"),
         (JETS, {"data": "mine.csv w"}, "all be of one process"),

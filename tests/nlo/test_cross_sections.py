@@ -12,6 +12,7 @@ import pytest
 from pdffit.compose import load_config
 from pdffit.measurements.catalogue import load_dataset
 from pdffit.nlo.integration import GENERATORS
+from pdffit.nlo.lattice import X_MAX
 from pdffit.nlo.observables import cluster
 from pdffit.nlo.run import reference_beams
 from pdffit.nlo.subtraction import Cuts
@@ -81,7 +82,16 @@ def test_the_shipped_grids_are_this_calculation(name):
     np.testing.assert_allclose(sigma(shipped), sigma(computed(name)), rtol=0.015)
 
 
+def born_asymmetries(name, point):
+    """By the fit's quadrature, and from the generator."""
+    generator, points = GENERATORS[name], pd.DataFrame([point | {"sqrt_s": 510, "R_cone": 0.5}])
+    sampled = generator.batch(points, 2 * SIZE, 0).ratio(generator.born, points)
+    integrated = generator.born.terms(points, load_config().theory)
+    return [np.divide(*sigma(ratio, [1])) for ratio in (integrated, sampled)]
+
+
 ANY_ETA = {"eta_1_min": -4, "eta_1_max": 4, "eta_2_min": -4, "eta_2_max": 4, "sides": "same"}
+CENTRAL = {"eta_1_min": -1, "eta_1_max": 1, "eta_2_min": -1, "eta_2_max": 1, "sides": "same"}
 
 
 @pytest.mark.parametrize(
@@ -93,11 +103,19 @@ ANY_ETA = {"eta_1_min": -4, "eta_1_max": 4, "eta_2_min": -4, "eta_2_max": 4, "si
     ],
 )
 def test_the_fits_born_level_in_bins_unlike_the_shipped_ones(name, point):
-    generator, points = GENERATORS[name], pd.DataFrame([point | {"sqrt_s": 510, "R_cone": 0.5}])
-    sampled = generator.batch(points, SIZE // 4, 0).ratio(generator.born, points)
-    integrated = generator.born.terms(points, load_config().theory)
-    expected, found = (np.divide(*sigma(ratio, [1])) for ratio in (sampled, integrated))
-    np.testing.assert_allclose(found, expected, rtol=3e-3)
+    np.testing.assert_allclose(*born_asymmetries(name, point), rtol=3e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "point"),
+    [
+        ("w", {"charge": 1, "eta": np.log(X_MAX * 510 / 25), "ET_min": 25, "ET_max": 50}),
+        ("jet", {"pT": X_MAX * 255, "eta_min": -1, "eta_max": 1}),
+        ("dijet", {"m_jj": X_MAX * 510, "pT_min": 12, "pT_2_min": 10, **CENTRAL}),
+    ],
+)
+def test_the_lattice_holds_up_to_the_largest_x_that_is_accepted(name, point):
+    np.testing.assert_allclose(*born_asymmetries(name, point), rtol=0.01)
 
 
 def in_bins(name, column, bins, scale, **point):

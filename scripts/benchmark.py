@@ -71,6 +71,17 @@ def of_a_kind(run: str, experiment: str, sizes: list[int], *search: str) -> dict
     }
 
 
+def with_new_data(run: str, experiment: str, template: str) -> dict[str, list]:
+    """Pseudodata from a fit, and the fit reweighted with them."""
+    source, chosen = f"{{runs}}/{run}", f"+experiment={experiment}"
+    made = [f"pdf={source}", f"template={template}", f"{OUT}.csv"]
+    data = f"extra_data=[{source}-pseudodata.csv]"
+    return {
+        f"{run}-pseudodata": [*PDFFIT, "pseudodata", chosen, *made],
+        f"{run}-reweight": [*PDFFIT, "reweight", source, data, OUT],
+    }
+
+
 # A case writes to {output}, which is {runs}/ITS_NAME. Those that it reads from run before it.
 CASES = {
     **of_a_kind("main", "nnlo_mhou", [1, 10, 1000], "replicas=27"),
@@ -90,13 +101,25 @@ CASES = {
     "reweight": [*PDFFIT, "reweight", "{runs}/main", "data.sets=[COMPASS_A1P_PI_PLUS]", OUT],
     "tables": [*PDFFIT, "tables", "+experiment=nnlo", OUT],
     **of_a_kind("pion", "pion_nlo", [1, 10, 1000], "hyperopt=auto", "replicas=10"),
+    **with_new_data("pion", "pion_nlo", "TASSO_34_PI_PLUS_MINUS"),
     "kaon": [*PDFFIT, "fit", "+experiment=kaon_nnlo", OUT],
     "lm-iteration": [sys.executable, SCRIPTS / "lm_speed.py"],
     **of_a_kind("proton", "proton_dis", [1, 10, 1000], "hyperopt=nuclear", "replicas=10"),
-    **of_a_kind("nuclear", "nuclear_dis", [1, 10], "hyperopt=nuclear", "replicas=10"),
+    **with_new_data("proton", "proton_dis", "HERA_CC_318GEV_EP-SIGMARED"),
+    "proton-tables": [
+        *PDFFIT,
+        "tables",
+        "+experiment=proton_dis",
+        "data.sets=[]",
+        "data.include=[HERA_*]",
+        OUT,
+    ],
+    **of_a_kind("nuclear", "nuclear_dis", [1, 10, 1000], "hyperopt=nuclear", "replicas=10"),
+    **with_new_data("nuclear", "nuclear_dis", "SLAC_FE_D_F2RATIO"),
     "list": [*PDFFIT, "list"],
     "help": [*PDFFIT, "--help"],
 }
+DEFAULT = [name for name in CASES if name != "nuclear-1000"]  # an hour, and 17 GB of sets
 
 
 def with_sources(names: list[str], runs: Path) -> set[str]:
@@ -134,9 +157,7 @@ def main() -> None:
     )
     parser.add_argument("--keep", metavar="FOLDER", help="keeps the runs, for later cases too")
     parser.add_argument("--n3fit", metavar="PYTHON")
-    parser.add_argument(
-        "cases", nargs="*", metavar="CASE", default=list(CASES), help=", ".join(CASES)
-    )
+    parser.add_argument("cases", nargs="*", metavar="CASE", default=DEFAULT, help=", ".join(CASES))
     arguments = parser.parse_args()
     peer = n3fit_rate(arguments.n3fit) if arguments.n3fit else None
     print(f"n3fit: {peer:.0f} replica-epochs/s" if peer else "n3fit: not run")

@@ -5,6 +5,8 @@ defaults:
   - mhou: seven_point
   - model: helicity
   - training: nnpdfpol20
+  - method: faithful
+  - optional method/models: ${method}_${model}
   - logger: csv
   - _self_
   - override hydra/job_logging: none

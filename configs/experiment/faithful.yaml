@@ -1,8 +1,6 @@
 # @package _global_
-# The baseline trained on all points, without the split that widens its errors
+# The same as nnlo_mhou, whose default method is faithful
 defaults:
   - nnlo_mhou
   - _self_
 name: pdffit_faithful
-training:
-  fraction: 1.0

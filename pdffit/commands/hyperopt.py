@@ -41,7 +41,7 @@ from pdffit.training.workers import Workers
 
 FREE = ("trials",)
 """A study can be taken further."""
-IN_BEST = ("name", "seed", "extra_data", "data", "theory", "mhou", "model", "training")
+IN_BEST = ("method", "name", "seed", "extra_data", "data", "theory", "mhou", "model", "training")
 
 
 @one_thread

@@ -1,4 +1,8 @@
-"""Typed schemas of configs/. The values live there; here each is checked once."""
+"""Typed schemas of configs/. The values live there; here each is checked once.
+
+A key that has a default here came after format version 1, or only some experiments set it. Its
+default is the choice of `method=published`, so a stored config that lacks it keeps its meaning.
+"""
 
 from pdffit.config.checks import check_name, interval, one_of, positive, require, within, words
 from pdffit.config.commands import (

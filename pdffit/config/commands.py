@@ -1,7 +1,7 @@
 """The whole config of each command that takes an experiment."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pdffit.config.checks import check_name, one_of, require, within, words
 from pdffit.config.model import ModelConfig
@@ -10,6 +10,7 @@ from pdffit.config.search import SearchConfig
 from pdffit.config.training import LoggerConfig, TrainingConfig
 from pdffit.errors import InputError
 
+METHODS = ("faithful", "published")
 MAX_REPLICAS = 9999
 """LHAPDF numbers members with four digits."""
 MAX_TOGETHER = 20_000
@@ -35,9 +36,11 @@ class Config:
     model: ModelConfig
     training: TrainingConfig
     logger: LoggerConfig
+    method: str = field(default="published", kw_only=True)
 
     def __post_init__(self) -> None:
         check_name(self.name)
+        one_of("method", self.method, METHODS)
         words("extra_data", self.extra_data)
         words("nuclei", self.nuclei)
         within("replicas", self.replicas, 1, MAX_REPLICAS)

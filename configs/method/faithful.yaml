@@ -1,0 +1,8 @@
+# @package _global_
+# The best method that we know. These values, and those for each model in models/, replace the
+# papers' choices. docs/method.md gives the reason for each.
+method: faithful
+data:
+  cut_rows_pin: false
+training:
+  fraction: 1.0

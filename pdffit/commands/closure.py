@@ -12,7 +12,7 @@ from pdffit.pages.citations import with_citations
 from pdffit.pages.closure import closure_page
 from pdffit.results.folder import write_summary
 from pdffit.results.run import Closure
-from pdffit.studies.closure import Truth, with_fake_data
+from pdffit.studies.closure import Truths, true_members, with_fake_data
 from pdffit.studies.comparison import Comparison, usable_fits
 from pdffit.theory.inputs import read_compared
 from pdffit.threads import one_thread
@@ -27,17 +27,18 @@ def run(config: ClosureConfig) -> Closure:
         return Closure(str(config.output))
     count = config.replicas * config.fit_count
     pdf = read_compared(config.pdf, kind_of(config), config.theory)
+    members = true_members(pdf, config)
     with Workers(config.device, config.workers, count) as workers:
         setup = build(config)
-        truth = Truth.of(pdf, config.member, setup)
-        setup = with_fake_data(setup, truth, config)
+        truths = Truths.of(pdf, members, setup)
+        setup = with_fake_data(setup, truths, config)
         with running(config, setup.fingerprint) as (folder, record):
             watch.lap("setup")
             numbers = list(range(config.first_replica, config.first_replica + count))
             outcome = train_with_bar(workers, setup.problem, folder, numbers)
             workers.close()
             watch.lap("training")
-            found = Comparison.of(setup, truth, usable_fits(setup, outcome), config.error_scale)
+            found = Comparison.of(setup, truths, usable_fits(setup, outcome), config.error_scale)
             facts = {"device": workers.device, "seconds": watch.seconds}
             closure = _write(folder, setup, found, found.summary(config, outcome) | facts)
             _announce(closure.summary, folder)
@@ -57,7 +58,8 @@ def _write(folder: Path, setup: Setup, found: Comparison, summary: dict[str, Any
 
 def _announce(summary: dict[str, Any], folder: Path) -> None:
     say(f"chi2/N of the mean prediction to the fake data: {summary['chi2']:.4f}.")
-    for space, its in {"data space": summary, "x": summary["x"]}.items():
+    spaces = {"data space": summary, "x": summary["x"], "the moments": summary["moments"]}
+    for space, its in spaces.items():
         ratio, coverage = (_with_error(its, key) for key in ("bias_variance", "coverage"))
         say(f"In {space}: sqrt(bias/variance) {ratio}, one-sigma coverage {coverage}.")
     say(f"{summary['conclusion']} See {folder / 'report.html'}.")

@@ -71,15 +71,16 @@ class FitConfig(TrainedConfig):
 @dataclass
 class ClosureConfig(TrainedConfig):
     pdf: str
-    member: int
+    member: int | str
     level: int
     fits: int
     error_scale: float
+    noise_scale: float = 1.0
 
     @property
     def fit_count(self) -> int:
-        """Without noise all fits would be the same."""
-        return self.fits if self.level else 1
+        """Without noise all fits to one truth would be the same."""
+        return self.fits if self.level or self.member == "each" else 1
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -87,6 +88,9 @@ class ClosureConfig(TrainedConfig):
         within("replicas", self.replicas, 2)
         within("fits", self.fits, 1, MAX_TOGETHER // self.replicas)
         within("error_scale", self.error_scale, 0.01, 100)
+        within("noise_scale", self.noise_scale, 0, 100)
+        is_member = self.member == "each" or isinstance(self.member, int)
+        require(is_member, "member", self.member, "a member's number, or each")
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """What sets one kind of fit apart from another."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -30,6 +30,21 @@ class Product:
     a: float = 1.0
 
 
+@dataclass(frozen=True, eq=False)
+class TruncatedMoment:
+    """∫ x^(n-1) f dx from x_min to x_max, where f is a sum of flavours with these weights."""
+
+    name: str
+    flavours: Mapping[str, float]
+    x_min: float
+    x_max: float = 1.0
+    n: int = 1
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}, {self.x_min:g} to {self.x_max:g}"
+
+
 class Distribution(ABC):
     kind: ClassVar[str]
     """Its key in KINDS."""
@@ -41,6 +56,11 @@ class Distribution(ABC):
     """The combinations whose arc lengths can veto a replica."""
     largest_alpha: ClassVar[dict[str, float]] = {}
     """How far an iteration may raise each function's small-x exponent."""
+    moments: ClassVar[tuple[TruncatedMoment, ...]] = (
+        TruncatedMoment("momentum of the quarks", {"Sigma": 1}, 0.03, n=2),
+        TruncatedMoment("momentum of the gluon", {"g": 1}, 0.03, n=2),
+    )
+    """Those that closure tests judge."""
 
     def __init__(self, config: Config) -> None:
         self.config = config

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pdffit.config import PositivityConfig
-from pdffit.distributions.base import Product
+from pdffit.distributions.base import Product, TruncatedMoment
 from pdffit.distributions.pdfs import Pdfs, positivity_points, to_partons
 from pdffit.model.constraints import Bounded, Constraint
 from pdffit.qcd.flavours import PARTONS
@@ -15,6 +15,9 @@ from pdffit.theory.beams import evolution
 from pdffit.theory.theory import Theory
 
 BASIS = ("Sigma", "g", "T3", "T8", "V", "V3")
+SPIN = {"Δg": {"g": 1.0}, "½ΔΣ": {"Sigma": 0.5}, "Δg + ½ΔΣ": {"g": 1.0, "Sigma": 0.5}}
+SPIN_RANGES = ((0.001, 1.0), (0.02, 0.5), (0.05, 1.0))
+"""The parts of the proton's spin and their ranges of x, in Table 5.1."""
 
 
 class Helicity(Pdfs):
@@ -26,6 +29,11 @@ class Helicity(Pdfs):
         "g": 1.6,
     }
     smooth = ("Sigma", "g", "V", "V3")
+    moments = tuple(
+        TruncatedMoment(name, flavours, *limits)
+        for name, flavours in SPIN.items()
+        for limits in SPIN_RANGES
+    )
     bounded: ClassVar[tuple[str, ...]] = ("g", "u", "ubar", "d", "dbar", "s+")
     integrable: ClassVar[dict[str, int]] = {"g": 0, "Sigma": 0, "V": 1, "V3": 1}
 

@@ -19,6 +19,7 @@ COLUMNS = {
     "coverage": "1σ coverage",
     "coverage_error": "its error",
     "coverage_expected": "expected",
+    "mean_pull": "mean pull",
 }
 
 
@@ -38,20 +39,15 @@ def closure_page(
     x, scale = arrays["x"], f"Q = {config.theory.q0:g} GeV"
     bands, pulls = {}, {}
     for k, name in enumerate(summary["functions"]):
-        tex, means = symbol(name, kind), arrays["xf"][:, k]
-        bands[density(name, kind)] = [
-            Curve(
-                "all fits, with the error of one",
-                x,
-                means.mean(0),
-                arrays["xf_errors"][:, k].mean(0),
-            ),
-            Curve("their scatter", x, means.mean(0), means.std(0)),
-            Curve("truth", x, arrays["true_xf"][k]),
+        tex, offsets = symbol(name, kind), (arrays["xf"] - arrays["true_xf"])[:, k]
+        errors = np.sqrt(np.mean(arrays["xf_errors"][:, k] ** 2, axis=0))
+        bands[f"{density(name, kind)}, fit − truth"] = [
+            Curve("the error of one fit", x, 0 * x, errors),
+            Curve("the mean and scatter of all fits", x, offsets.mean(0), offsets.std(0)),
         ]
         pull = arrays["xf_pulls"][:, k]
         pulls[f"${tex}$"] = [
-            Curve("root-mean-square pull", x, np.sqrt(np.mean(pull**2, axis=0))),
+            Curve("√(bias/variance)", x, arrays["xf_bias_variance"][k]),
             Curve("1σ coverage", x, np.mean(abs(pull) < 1, axis=0)),
         ]
     spaces = {"data space": arrays["pulls"], "x": arrays["xf_pulls"]}
@@ -60,7 +56,8 @@ def closure_page(
             "Faithfulness",
             [
                 table("in data space", {"all": summary, **summary["processes"]}),
-                table("in x", {"all": summary["x"], **summary["functions"]}),
+                table("in x", {"all": summary["x"], **summary["x_ranges"], **summary["functions"]}),
+                table("moments at 10 GeV", {"all": summary["moments"], **summary["each_moment"]}),
                 Picture(
                     "pulls", scatter_about_truth(spaces, fits), "The curve is a unit Gaussian."
                 ),
@@ -81,9 +78,10 @@ def closure_page(
             ],
         ),
     ]
+    member = "each member" if summary["member"] == "each" else f"member {summary['member']}"
     subtitle = (
-        f"{summary['conclusion']} Level {summary['level']}, with {summary['pdf']} as the truth: "
-        f"{summary['fits']} fits to {summary['points']} points, with χ²/N = {summary['chi2']:.4f}. "
+        f"{summary['conclusion']} Level {summary['level']}, with {member} of {summary['pdf']} as "
+        f"the truth: {summary['fits']} fits to {summary['points']} points, with χ²/N = {summary['chi2']:.4f}. "
         f"{summary['replicas_passed']} of {summary['replicas_trained']} replicas passed the vetoes."
     )
     return Page(f"Closure test: {config.name}", subtitle, sections)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pdffit.distributions import DISTRIBUTIONS
+from pdffit.distributions.helicity import SPIN, SPIN_RANGES
 from pdffit.pages.page import Picture, Section, Table
 from pdffit.plots.labels import density, symbol, variable
 from pdffit.plots.panels import Curve, panels
@@ -17,8 +18,6 @@ from pdffit.theory.inputs import TIMELIKE_START
 
 Sets = Mapping[str, PDF]
 Band = tuple[Array, Array]
-RANGES = ((0.001, 1.0), (0.02, 0.5), (0.05, 1.0))
-SPIN = {"Δg": {"g": 1.0}, "½ΔΣ": {"Sigma": 0.5}, "Δg + ½ΔΣ": {"g": 1.0, "Sigma": 0.5}}
 QUARKS = {"Δu⁺": {"u+": 1.0}, "Δd⁺": {"d+": 1.0}, "Δs⁺": {"s+": 1.0}}
 
 
@@ -145,7 +144,7 @@ def _spin(sets: Sets, q: float) -> Iterator[Picture | Table]:
         f"{low:g} to {high:g}" + f", {name}" * (len(sets) > 1): {
             label: cell(pdf, w, low, high) for label, w in (SPIN | QUARKS).items()
         }
-        for low, high in RANGES
+        for low, high in SPIN_RANGES
         for name, pdf in sets.items()
     }
     yield Table(pd.DataFrame(rows).T.rename_axis("x"), f"Truncated first moments at Q = {q:g} GeV.")

@@ -20,19 +20,21 @@ class Faithfulness:
         pulls: The mean less the truth, over the spread, shape (fit, point).
         fits: Each one's replicas, bias, variance and coverage. The mean of n replicas scatters
             by 1/n of their variance, which is added to the variance and the spread.
+        by_point: √(bias/variance) of each point alone.
     """
 
     pulls: Array
     fits: pd.DataFrame
+    by_point: Array
 
     @classmethod
     def of(
         cls, ensembles: Sequence[Array], truth: Array, covariance: Covariance | Array | None = None
     ) -> "Faithfulness":
-        """Each ensemble has shape (replica, point). The covariance weighs the points; by default
-        each counts in units of its own spread."""
+        """Each ensemble has shape (replica, point), and the truth ([fit,] point). The covariance
+        weighs the points; by default each counts in units of its own spread."""
         sizes = np.array([len(ensemble) for ensemble in ensembles])
-        offsets = np.array([ensemble.mean(axis=0) - truth for ensemble in ensembles])
+        offsets = np.array([ensemble.mean(axis=0) for ensemble in ensembles]) - truth
         deviations = np.concatenate(
             [
                 (e - e.mean(axis=0)) * np.sqrt((n + 1) / (n - 1) / n)
@@ -49,7 +51,8 @@ class Faithfulness:
             "variance": np.add.reduceat(chi2(deviations, covariance), starts),
             "coverage": np.mean(abs(offsets) < spreads, axis=1),
         }
-        return cls(offsets / spreads, pd.DataFrame(fits))
+        by_point = np.linalg.norm(offsets, axis=0) / np.linalg.norm(spreads, axis=0)
+        return cls(offsets / spreads, pd.DataFrame(fits), by_point)
 
     @property
     def figures(self) -> dict[str, float | None]:
@@ -71,7 +74,8 @@ class Faithfulness:
                 float(values[1:].std() * np.sqrt(count / (count - 1))) if count > 1 else None
             )
         return found | {
-            "coverage_expected": float(np.mean(2 * stdtr(self.fits.replicas - 1, 1) - 1))
+            "coverage_expected": float(np.mean(2 * stdtr(self.fits.replicas - 1, 1) - 1)),
+            "mean_pull": float(self.pulls.mean()),
         }
 
 

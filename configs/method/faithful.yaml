@@ -4,5 +4,7 @@
 method: faithful
 data:
   cut_rows_pin: false
+theory:
+  heavy_below_threshold: false
 training:
   fraction: 1.0

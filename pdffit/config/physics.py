@@ -22,12 +22,14 @@ class DataConfig:
     compass_correlation: float = 0.8
     cut_rows_pin: bool = False
     drop_errors: list[str] = field(default_factory=list)
+    multiplicative: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         words("data.sets", self.sets)
         words("data.include", self.include)
         words("data.exclude", self.exclude)
         words("data.drop_errors", self.drop_errors)
+        words("data.multiplicative", self.multiplicative)
         within("data.q2_min", self.q2_min, 0.5)
         within("data.w2_min", self.w2_min, 0)
         words("data.processes", self.processes or [])
@@ -50,6 +52,7 @@ class TheoryConfig:
     pion: str = "auto"
     kaon: str = "auto"
     damping: float = 0.0
+    heavy_below_threshold: bool = True
 
     def __post_init__(self) -> None:
         one_of("theory.order", self.order, ORDERS)

@@ -82,6 +82,13 @@ class DataSet:
         """The same measurement with another outcome."""
         return replace(self, values=values, errors=self._scaled(values, self.proportional))
 
+    def made_multiplicative(self) -> "DataSet":
+        """With every correlated error taken as a share of the true value."""
+        multiplicative = self.multiplicative | (self.correlations != UNCORRELATED)
+        return replace(
+            self, multiplicative=multiplicative, proportional=self.proportional | multiplicative
+        )
+
     def partly_correlated(self, share: float) -> "DataSet":
         """Each correlated error keeps this share. The rest, in quadrature, becomes uncorrelated."""
         split = self.correlations != UNCORRELATED

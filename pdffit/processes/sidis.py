@@ -95,6 +95,12 @@ class Sidis(Process):
             "across their thresholds at NLO",
         )[theory.loops]
 
+    def caveat(self, points: pd.DataFrame, theory: TheoryConfig) -> str:
+        if not (theory.loops and (points.observable == "multiplicity").any()):
+            return ""
+        where = "also below" if theory.heavy_below_threshold else "only above"
+        return f"; charm and bottom are produced {where} their thresholds"
+
 
 def _terms(points: pd.DataFrame, slices: Slices, nf: int, theory: TheoryConfig) -> list[Term]:
     """The numerator and the denominator, for points with one observable and one hadron."""
@@ -115,8 +121,9 @@ def _terms(points: pd.DataFrame, slices: Slices, nf: int, theory: TheoryConfig) 
         ]
     weights = _semi_inclusive(x, z, nf, theory.loops, False, Side(slices.longitudinal, on_grid))
     inclusive, channels = _inclusive(slices, nf, theory)
+    pairs = _pairs(nf, 5 if theory.heavy_below_threshold else nf)
     return [
-        term(("unpolarised", beam), weights, target.mT[:, None] @ _pairs(nf, 5) @ hadron),
+        term(("unpolarised", beam), weights, target.mT[:, None] @ pairs @ hadron),
         term(("unpolarised",), inclusive, channels @ target),
     ]
 
@@ -124,7 +131,9 @@ def _terms(points: pd.DataFrame, slices: Slices, nf: int, theory: TheoryConfig) 
 def _pairs(nf: int, produced: int) -> Array:
     """The squared charges of (channel, parton struck, parton that fragments).
 
-    MAPFF1.0's multiplicities let a gluon produce all five quarks, also below their thresholds.
+    Args:
+        produced: The number of quark flavours that a struck gluon can produce. MAPFF1.0's
+            multiplicities have all five, also below their thresholds.
     """
     charges = CHARGES**2 * light_quarks(nf)
     made = CHARGES**2 * light_quarks(produced)

@@ -138,10 +138,27 @@ class References(dict[str, InputSet]):
                 self.__missing__(kind)
 
     def __missing__(self, kind: str) -> InputSet:
-        name, order = getattr(self.theory, kind), "nnlo" if self.theory.order == "nnlo" else "nlo"
-        if name == "auto":
-            name = f"CT18{order.upper()}" if kind == "unpolarised" else f"pdffit_{kind}_{order}"
+        if (name := getattr(self.theory, kind)) == "auto":
+            name = _automatic(kind, self.theory)
         return self.setdefault(kind, read_input(f"theory.{kind}", name, kind, self.theory))
+
+
+def read_t0(name: str, kind: str, theory: TheoryConfig) -> InputSet:
+    """The set that `data.t0` names."""
+    if name == "auto":
+        if kind not in HADRONS.values():
+            raise InputError(
+                "data.t0=auto is for fits of pion or kaon fragmentation functions. Name a set of "
+                f"{KINDS[kind].noun}."
+            )
+        name = _automatic(kind, theory)
+    return read_input("data.t0", name, kind, theory)
+
+
+def _automatic(kind: str, theory: TheoryConfig) -> str:
+    """The shipped set that `auto` stands for. LO takes that of NLO."""
+    order = "nnlo" if theory.order == "nnlo" else "nlo"
+    return f"CT18{order.upper()}" if kind == "unpolarised" else f"pdffit_{kind}_{order}"
 
 
 def read_compared(name: str, kind: str, theory: TheoryConfig) -> InputSet:

@@ -24,10 +24,12 @@ def select_data(config: Config) -> Data:
     extra = _extra(config.extra_data)
     sets = {name: load_dataset(name) for name in set_names(config.data)}
     sets |= {dataset.name: dataset for dataset in extra}
-    for pattern in config.data.exclude:
-        if not any(fnmatchcase(name, pattern) for name in [*catalogue(), *sets]):
-            raise InputError(f"data.exclude: '{pattern}' matches no data set. See `pdffit list`.")
-        sets = {name: s for name, s in sets.items() if not fnmatchcase(name, pattern)}
+    known = [*catalogue(), *sets]
+    for name in _matching("data.multiplicative", config.data.multiplicative, known):
+        if name in sets:
+            sets[name] = sets[name].made_multiplicative()
+    for name in _matching("data.exclude", config.data.exclude, known):
+        sets.pop(name, None)
     if not sets:
         raise InputError("data.sets, less data.exclude, is empty. `pdffit list` shows the sets.")
     for process in config.data.processes or ():
@@ -40,12 +42,18 @@ def select_data(config: Config) -> Data:
 
 def set_names(config: DataConfig) -> list[str]:
     """data.sets, and the named sets that data.include matches."""
-    names = list(config.sets)
-    for pattern in config.include:
-        if not (matched := [name for name in catalogue() if fnmatchcase(name, pattern)]):
-            raise InputError(f"data.include: '{pattern}' matches no data set. See `pdffit list`.")
+    included = _matching("data.include", config.include, list(catalogue()))
+    return list(dict.fromkeys([*config.sets, *included]))
+
+
+def _matching(key: str, patterns: list[str], known: list[str]) -> list[str]:
+    """The names of the data sets that the patterns of a config key match."""
+    names = []
+    for pattern in patterns:
+        if not (matched := [name for name in known if fnmatchcase(name, pattern)]):
+            raise InputError(f"{key}: '{pattern}' matches no data set. See `pdffit list`.")
         names += matched
-    return list(dict.fromkeys(names))
+    return names
 
 
 def _extra(entries: list[str]) -> list[DataSet]:

@@ -17,7 +17,7 @@ from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.theory.beams import Beam, Scales, evolution
 from pdffit.theory.fk import CENTRAL, FKTable, MemberTables, empty_rows, predict
-from pdffit.theory.inputs import InputSet, References, read_input
+from pdffit.theory.inputs import InputSet, References, read_t0
 from pdffit.theory.mhou import VARIATIONS, theory_covariance, varied_by
 from pdffit.theory.parts import Part, Splitter
 
@@ -43,7 +43,7 @@ class Theory:
         for process in self.mhou.processes or ():
             one_of("mhou.processes", process, dict.fromkeys([*PROCESSES, *data.rows("process")]))
         t0 = config.data.t0
-        self.t0_set = None if t0 is None else read_input("data.t0", t0, kind, self.settings)
+        self.t0_set = None if t0 is None else read_t0(t0, kind, self.settings)
         self.references = References(self.settings)
         self._split = Splitter(data, self.settings)
         self._parts = self._split(lambda dataset: dataset.theory or own_process(dataset))

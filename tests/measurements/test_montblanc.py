@@ -36,6 +36,32 @@ def test_correlation_models_are_the_authors_files(mirror, shared, share, suffix)
     np.testing.assert_allclose(ours, Data([read_map(path, "sidis", {})]).covariance(), rtol=5e-3)
 
 
+@pytest.mark.parametrize("experiment", ["pion_nlo", "kaon_nlo"])
+def test_systematics_of_fragmentation_data_follow_t0(mirror, experiment):
+    for dataset in select_data(load_config(experiment)).sets:
+        follows = dataset.multiplicative[dataset.correlations != "UNCORR"]
+        assert (follows != dataset.name.startswith("HERMES")).all(), dataset.name
+
+
+def test_a_correlated_share_of_the_value_leaves_no_bias(tmp_path):
+    """200 measurements of 1, with 5% noise and a 5% systematic that is labelled additive."""
+    values = 1 + 0.05 * np.random.default_rng(0).normal(size=200)
+    table = pd.DataFrame({"observable": "dN/dz", "hadron": "pi+-", "value": values})
+    path = tmp_path / "mine.csv"
+    table.assign(sqrt_s=91.2, z=0.3, stat=0.05, corr="5%").to_csv(path, index=False)
+
+    def fitted(patterns):
+        settings = {"data": {"sets": [], "multiplicative": patterns}, "extra_data": [path]}
+        covariance = select_data(load_config("pion_nlo", settings)).covariance(t0=np.ones(200))
+        weights = np.linalg.solve(covariance, np.ones(200))
+        return weights @ values / weights.sum()
+
+    assert fitted([]) < 0.75
+    assert fitted(["mine"]) == pytest.approx(values.mean())
+    with pytest.raises(InputError, match=r"data\.multiplicative: 'yours' matches no data set"):
+        fitted(["yours"])
+
+
 def test_chi2_of_mappdfpol(mirror, shared):
     """Its predictions give its χ² with our covariance, which for HERMES is in the `add` errors."""
     theory = pd.read_csv(shared / "reference/polarised/mappdfpol10_nlo_predictions.csv")

@@ -123,7 +123,8 @@ def test_polylogarithms():
     assert hpl((-1, 0, 0), z)[1] == pytest.approx(expected, abs=1e-8)
 
 
-def test_multiplicities(reference):
+@pytest.mark.parametrize("below", [True, False])
+def test_multiplicities(reference, below):
     for order, rows in reference("sidis_multiplicity").groupby("order"):
         bins = {
             f"{v}_{ours}": rows[f"{v}_{theirs}"]
@@ -133,10 +134,23 @@ def test_multiplicities(reference):
         bins |= {"Q2_min": rows.Q_lo**2, "Q2_max": rows.Q_hi**2, "W2_min": rows.W_min**2}
         bins |= {"target": rows.proton_fraction.map({1: "p", 0.5: "d"}), "sqrt_s": rows.sqrt_s}
         for hadron, column in {"pi+": "M_plus", "pi-": "M_minus"}.items():
-            ours = predicted(
-                "sidis", theory(order), observable="multiplicity", hadron=hadron, **bins
-            )
-            np.testing.assert_allclose(ours, rows[column] + rows[f"{column}_frozen_b"], rtol=1e-3)
+            settings = theory(order, heavy_below_threshold=below)
+            ours = predicted("sidis", settings, observable="multiplicity", hadron=hadron, **bins)
+            expected = rows[column] + below * rows[f"{column}_frozen_b"]
+            np.testing.assert_allclose(ours, expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize(("method", "below"), [("faithful", False), ("published", True)])
+def test_heavy_quarks_fragment_into_multiplicities_only_above_threshold(method, below):
+    settings = load_config("pion_nlo", {"method": method}).theory
+    points = pd.DataFrame(
+        {"observable": "multiplicity", "hadron": "pi+", "target": "p", "Q2": [2.0, 10.0, 30.0]}
+    ).assign(x=0.1, z=0.4, sqrt_s=30.0)
+    sidis = PROCESSES["sidis"]
+    terms = sidis.terms(points.reindex(columns=sidis.columns), settings).numerator
+    produced = [term.channels.any(axis=(0, 1, 2)).sum() // 2 for term in terms]
+    assert produced == ([5, 5, 5] if below else [3, 4, 5])
+    assert ("also below" if below else "only above") in sidis.caveat(points, settings)
 
 
 def test_semi_inclusive_a1(reference):

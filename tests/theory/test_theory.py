@@ -17,6 +17,7 @@ from pdffit.results.summary import compare
 from pdffit.theory.beams import Beam, Scales, evolution
 from pdffit.theory.cache import cached
 from pdffit.theory.fk import predict
+from pdffit.theory.inputs import read_t0
 from pdffit.theory.mhou import VARIATIONS, theory_covariance
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
@@ -175,6 +176,19 @@ def test_a_set_of_the_wrong_kind_is_refused(toy_set):
         build(**{"theory.unpolarised": toy_set()})
     with pytest.raises(InputError, match=r"data\.t0=CT18NLO must hold helicity"):
         build(**{"data.t0": "CT18NLO"})
+
+
+@pytest.mark.parametrize("hadron", ["pion", "kaon"])
+@pytest.mark.parametrize("order", ["nlo", "nnlo"])
+def test_t0_of_fragmentation_is_our_fit_of_that_hadron_and_order(hadron, order):
+    config = load_config(f"{hadron}_{order}")
+    assert read_t0(config.data.t0, hadron, config.theory).name == f"pdffit_{hadron}_{order}"
+    assert load_config(f"{hadron}_{order}", {"method": "published"}).data.t0 is None
+
+
+def test_only_fragmentation_has_an_automatic_t0():
+    with pytest.raises(InputError, match="t0=auto is for fits of pion or kaon"):
+        theory_of(**{"data.t0": "auto", "data.sets": SETS[:1]})
 
 
 def test_structure_function(toy_set):

@@ -6,5 +6,9 @@ data:
   cut_rows_pin: false
 theory:
   heavy_below_threshold: false
+  d_state: 0.05
+mhou:
+  lowest_scale: 1.0
+  damping: 2
 training:
   fraction: 1.0

@@ -53,6 +53,7 @@ class TheoryConfig:
     kaon: str = "auto"
     damping: float = 0.0
     heavy_below_threshold: bool = True
+    d_state: float = 0.0
 
     def __post_init__(self) -> None:
         one_of("theory.order", self.order, ORDERS)
@@ -63,6 +64,7 @@ class TheoryConfig:
         one_of("theory.solution", self.solution, ("truncated", "exact"))
         within("theory.target_mass", self.target_mass, 0, 2)
         within("theory.damping", self.damping, 0, 10)
+        within("theory.d_state", self.d_state, 0, 0.2)
 
     @property
     def loops(self) -> int:
@@ -74,7 +76,11 @@ class TheoryConfig:
 class MhouConfig:
     prescription: str
     processes: list[str] | None
+    lowest_scale: float = 0.0
+    damping: float = 0.0
 
     def __post_init__(self) -> None:
         words("mhou.processes", self.processes or [])
         one_of("mhou.prescription", self.prescription, ("none", "three_point", "seven_point"))
+        within("mhou.lowest_scale", self.lowest_scale, 0, 10)
+        within("mhou.damping", self.damping, 0, 10)

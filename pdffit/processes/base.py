@@ -2,13 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from pdffit.config import DataConfig, TheoryConfig
 from pdffit.qcd.grid import Array
+
+D_STATES = ("uncorrected", "corrected")
+"""The column d_state: whether a polarised deuteron's value is its own, or that of (p + n)/2."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +58,13 @@ class Ratio:
     def of(cls, pairs: Iterable[tuple[Term, Term]]) -> "Ratio":
         """From terms that come as a numerator with its denominator."""
         return cls(*map(list, zip(*pairs, strict=True)))
+
+    def lowest_q2(self, size: int) -> Array:
+        """The lowest squared scale in the terms of each point."""
+        lowest = np.full(size, np.inf)
+        for term in self.numerator + self.denominator:
+            np.minimum.at(lowest, term.rows, term.q2)
+        return lowest
 
 
 class Process(ABC):
@@ -108,9 +120,58 @@ class Process(ABC):
         """What the terms depend on, beyond the kinematics, the settings and our own code."""
         return [type(self).__qualname__]
 
+    def damped(self, power: float) -> "Process":
+        """The process whose scales are varied, with heavy quarks that set in smoothly."""
+        return self
+
+
+class LeptonScattering(Process):
+    """DIS, inclusive or not: its data lie on both sides of the thresholds of charm and bottom."""
+
+    damping = 0.0
+    """If above 0, the power in `massless_share`, at any order."""
+
+    def damped(self, power: float) -> Process:
+        return _damped(self, power) if power else self
+
+    def content(self) -> list[str | bytes]:
+        return [*super().content(), repr(self.damping)]
+
+
+@cache
+def _damped(process: LeptonScattering, power: float) -> Process:
+    """Cached, since data sets share their tables only if they have the same Process."""
+    damped = copy(process)
+    damped.damping = power
+    return damped
+
 
 def active_flavours(q2: Array, theory: TheoryConfig) -> Array:
     return 3 + (q2 > theory.mc**2) + (q2 > theory.mb**2)
+
+
+def massless_share(
+    q2: Array, nf: int, theory: TheoryConfig, power: float, largest: float = np.inf
+) -> Array:
+    """How far nf flavours are massless: the product of θ(Q² - m²) (1 - m²/Q²)^power.
+
+    Args:
+        largest: The Q²/m² from which a quark is wholly massless.
+    """
+    share = 1.0 * (active_flavours(q2, theory) >= nf)
+    for mass in (theory.mc, theory.mb)[: nf - 3]:
+        ratio = q2 / mass**2
+        share *= abs(1 - (ratio < largest) / ratio) ** power
+    return share
+
+
+def depolarisation(points: pd.DataFrame, theory: TheoryConfig) -> Array:
+    """The nucleons' polarisation over the target's: 1 - 1.5 ω for a deuteron of D-state share ω.
+
+    Data that are corrected for it already have 1.
+    """
+    corrected = points.reindex(columns=["d_state"]).d_state == "corrected"
+    return np.where((points.target == "d") & ~corrected, 1 - 1.5 * theory.d_state, 1.0)
 
 
 def by_flavours(q2: Array, theory: TheoryConfig) -> list[tuple[int, Array]]:

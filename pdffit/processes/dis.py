@@ -6,7 +6,7 @@ from pdffit.config import DataConfig, TheoryConfig
 from pdffit.errors import InputError
 from pdffit.formats.sheet import refuse
 from pdffit.measurements.dataset import MAX_POINTS
-from pdffit.processes.base import Process, Ratio, is_deeply_inelastic
+from pdffit.processes.base import D_STATES, LeptonScattering, Ratio, is_deeply_inelastic
 from pdffit.processes.currents import Charged, Current, Neutral
 from pdffit.processes.fonll import StructureFunction
 from pdffit.processes.observables import CURRENTS, OBSERVABLES, POLARISED, Scattering
@@ -25,12 +25,28 @@ LEPTONS = {
 NEUTRINOS = ("nu", "nubar")
 
 
-class Dis(Process):
+class Dis(LeptonScattering):
     """A point with a `denominator` is a ratio: on `target`, over the same on that target."""
 
-    columns = ("observable", "target", "denominator", "lepton", "current", "x", "Q2", "y", "k_nnlo")
-    optional = ("denominator", "lepton", "current", "y", "sqrt_s", "k_nnlo")
-    choices = {"observable": tuple(OBSERVABLES), "lepton": tuple(LEPTONS), "current": CURRENTS}  # noqa: RUF012
+    columns = (
+        "observable",
+        "target",
+        "denominator",
+        "lepton",
+        "current",
+        "x",
+        "Q2",
+        "y",
+        "k_nnlo",
+        "d_state",
+    )
+    optional = ("denominator", "lepton", "current", "y", "sqrt_s", "k_nnlo", "d_state")
+    choices = {  # noqa: RUF012
+        "observable": tuple(OBSERVABLES),
+        "lepton": tuple(LEPTONS),
+        "current": CURRENTS,
+        "d_state": D_STATES,
+    }
     texts = ("target", "denominator")
     most_points = MAX_POINTS
     abscissa = "x"
@@ -80,7 +96,7 @@ class Dis(Process):
                 (ratio.numerator, ratio.denominator), sides, strict=True
             ):
                 if factors:
-                    function = StructureFunction(factors, on, theory, current)
+                    function = StructureFunction(factors, on, theory, current, self.damping)
                     terms += [term.at(rows) for term in function.fonll()]
         return ratio
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pdffit.config import TheoryConfig
-from pdffit.processes.base import Term, active_flavours
+from pdffit.processes.base import Term, active_flavours, depolarisation, massless_share
 from pdffit.processes.coefficients import coefficients
 from pdffit.processes.currents import PHOTON, Charged, Current
 from pdffit.processes.target_mass import target_mass
@@ -28,12 +28,14 @@ class StructureFunction:
 
     Attributes:
         factors: Of each structure function in the sum.
+        damping: The least power of 1 - m²/Q² at the thresholds, whatever the theory's own.
     """
 
     factors: Mapping[str, Array | float]
     points: pd.DataFrame
     theory: TheoryConfig
     current: Current = PHOTON
+    damping: float = 0.0
 
     def fonll(self) -> list[Term]:
         """Massive + D (massless - asymptotic), for each heavy quark (arXiv:1001.2312).
@@ -84,15 +86,17 @@ class StructureFunction:
                 yield "asymptotic", nf + 1, self._matters(nf + 1) * -self._resummed(nf + 1)
 
     def _resummed(self, nf: int) -> Array:
-        """How far nf flavours are massless: the product of D = θ(Q² - m²) (1 - m²/Q²)^damping."""
-        share = 1.0 * (active_flavours(self._q2, self.theory) >= nf)
-        for heavy in range(4, min(nf, 5) + 1) if self._has_masses else ():
-            share *= abs(1 - self._matters(heavy) / self._ratio(heavy)) ** self.theory.damping
-        return share
+        """The product of the heavy quarks' D, up to flavour number nf."""
+        power = max(self.theory.damping * self._has_masses, self.damping)
+        return massless_share(self._q2, nf, self.theory, power, self._largest_ratio)
 
     def _matters(self, heavy: int) -> Array:
-        """Beyond the tables, the massive and asymptotic pieces cancel."""
-        return self._ratio(heavy) < coefficients("F2", self.theory.errata).largest_ratio
+        return self._ratio(heavy) < self._largest_ratio
+
+    @property
+    def _largest_ratio(self) -> float:
+        """Beyond this Q²/m², where the tables end, the massive and asymptotic pieces cancel."""
+        return coefficients("F2", self.theory.errata).largest_ratio
 
     def _on_targets(self, weights: Array, used: Array, nf: int) -> Iterator[Term]:
         """A term for each beam, whose channels make the average nucleon from the bound proton."""
@@ -100,10 +104,12 @@ class StructureFunction:
         nuclei = [Nucleus.parse(name) for name in names]
         kind = BEAMS[next(iter(self.factors))]
         beams = np.array([kind if kind == "helicity" else n.beam for n in nuclei])[which]
-        isospin = np.array([nucleus.isospin[: 2 * nf + 1] for nucleus in nuclei])
+        isospin = np.array([nucleus.isospin[: 2 * nf + 1] for nucleus in nuclei])[which]
+        if kind == "helicity":
+            isospin *= depolarisation(self.points, self.theory)[:, None, None]
         for beam in np.unique(beams[used]).tolist():
             rows = np.flatnonzero(used & (beams == beam))
-            yield Term(rows, (beam,), self._q2[rows], nf, 0, weights[:, rows], isospin[which[rows]])
+            yield Term(rows, (beam,), self._q2[rows], nf, 0, weights[:, rows], isospin[rows])
 
     @property
     def _charged(self) -> bool:

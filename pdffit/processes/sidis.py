@@ -5,7 +5,15 @@ import pandas as pd
 
 from pdffit.config import DataConfig, TheoryConfig
 from pdffit.formats.sheet import refuse
-from pdffit.processes.base import Process, Ratio, Term, by_flavours, is_deeply_inelastic
+from pdffit.processes.base import (
+    D_STATES,
+    LeptonScattering,
+    Ratio,
+    Term,
+    depolarisation,
+    is_deeply_inelastic,
+    massless_share,
+)
 from pdffit.processes.coefficients import coefficients
 from pdffit.processes.currents import PHOTON
 from pdffit.processes.hadrons import HADRONS, fragmenting
@@ -17,15 +25,16 @@ from pdffit.qcd.grid import GRID, Z_GRID, Array
 from pdffit.qcd.nuclei import Nucleus
 
 
-class Sidis(Process):
+class Sidis(LeptonScattering):
     """A multiplicity is dσ/dz over the inclusive cross section, both integrated over the bin."""
 
-    columns = ("observable", "target", "hadron", "z", "z_min", "z_max", *REGION)
-    optional = ("z", "z_min", "z_max", *(column for column in REGION if column != "Q2"))
+    columns = ("observable", "target", "hadron", "z", "z_min", "z_max", *REGION, "d_state")
+    optional = ("z", "z_min", "z_max", *(column for column in REGION if column != "Q2"), "d_state")
     choices = {  # noqa: RUF012
         "observable": ("multiplicity", "A1"),
         "target": ("p", "n", "d"),
         "hadron": tuple(HADRONS),
+        "d_state": D_STATES,
     }
 
     def checked(self, points: pd.DataFrame) -> pd.DataFrame:
@@ -70,9 +79,11 @@ class Sidis(Process):
         pairs = []
         for rows in points.groupby(["observable", "hadron"]).indices.values():
             slices = Slices.of(points.iloc[rows], theory)
-            for nf, own in by_flavours(slices.q2, theory):
-                above, below = _terms(points.iloc[rows], slices[own], nf, theory)
-                pairs.append((above.at(rows), below.at(rows)))
+            massless = [massless_share(slices.q2, nf, theory, self.damping) for nf in (3, 4, 5, 6)]
+            for nf, share in enumerate(-np.diff(massless, axis=0), 3):
+                if share.any():
+                    above, below = _terms(points.iloc[rows], slices.times(share), nf, theory)
+                    pairs.append((above.at(rows), below.at(rows)))
         return Ratio.of(pairs)
 
     def against(self, points: pd.DataFrame) -> str:
@@ -115,9 +126,10 @@ def _terms(points: pd.DataFrame, slices: Slices, nf: int, theory: TheoryConfig) 
     beam, hadron = fragmenting(points.hadron.iloc[0])
     if points.observable.iloc[0] == "A1":
         pairs = target.mT[:, None] @ _pairs(nf, nf) @ hadron
+        polarised = pairs * depolarisation(points, theory)[slices.rows, None, None, None]
         return [
-            term((kind, beam), _semi_inclusive(x, z, nf, theory.loops, kind == "helicity"), pairs)
-            for kind in ("helicity", "unpolarised")
+            term(("helicity", beam), _semi_inclusive(x, z, nf, theory.loops, True), polarised),
+            term(("unpolarised", beam), _semi_inclusive(x, z, nf, theory.loops, False), pairs),
         ]
     weights = _semi_inclusive(x, z, nf, theory.loops, False, Side(slices.longitudinal, on_grid))
     inclusive, channels = _inclusive(slices, nf, theory)

@@ -41,8 +41,10 @@ class Slices:
             found += [(row, *piece) for piece in slices for row in alike.index]
         return cls(*map(np.array, zip(*found, strict=True)))
 
-    def __getitem__(self, keep: Array) -> "Slices":
-        return Slices(*(array[keep] for array in vars(self).values()))
+    def times(self, share: Array) -> "Slices":
+        """A share of each slice, without those whose share is zero."""
+        weights = (array * share[:, None] for array in (self.transverse, self.longitudinal))
+        return Slices(*(array[share != 0] for array in (self.rows, self.q2, *weights)))
 
 
 def has_q2_range(points: pd.DataFrame) -> pd.Series:

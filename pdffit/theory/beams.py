@@ -14,13 +14,40 @@ from pdffit.qcd.kinds import KINDS
 LOG_COUPLINGS = np.arange(-14, -1, 0.1)
 """Operators are smooth in ln a. They are computed here, and interpolated to about 1e-7."""
 
+SMALLEST_STEP = 0.99
+"""μ/Q where Q itself is at the lowest scale, or below. It still gives the slope in ln μ."""
+
 
 @dataclass(frozen=True)
 class Scales:
-    """μF/Q and μR/Q."""
+    """μF/Q and μR/Q. A scale below Q stops at `lowest`, in GeV."""
 
     factorisation: float = 1.0
     renormalisation: float = 1.0
+    lowest: float = 0.0
+
+    def at(self, q2: Array) -> Array:
+        """The μF/Q and μR/Q that are reached at each Q², shape (2, point)."""
+        least = np.minimum(self.lowest / np.sqrt(q2), SMALLEST_STEP)
+        return np.maximum([[self.factorisation], [self.renormalisation]], least)
+
+    def reach(self, q2: Array) -> Array:
+        """How much of its way in ln μ the variation goes at each Q², from above 0 to 1."""
+        if (lower := min(self.factorisation, self.renormalisation)) >= 1:
+            return np.ones(len(q2))
+        return np.log(self.at(q2).min(axis=0)) / np.log(lower)
+
+
+def log_shares(xi: Array | float) -> tuple[list[float], Array]:
+    """A few ratios μ/Q, and their shares (ratio, row) in any quadratic in ln(μ/Q) at xi.
+
+    Up to NNLO, the terms that compensate a change of scale are such quadratics.
+    """
+    xi = np.atleast_1d(xi)
+    if np.all(xi == xi[0]):
+        return [float(xi[0])], np.ones((1, len(xi)))
+    ratios = [0.5, 1.0, 2.0]
+    return ratios, lagrange(np.log(ratios), np.log(xi), 2).T
 
 
 def evolution(kind: str, theory: TheoryConfig, q0: float, grid: Grid | None = None) -> Evolution:
@@ -48,17 +75,18 @@ class Beam:
     nucleus: int | None = None
     _values: dict[tuple[int, int, float, int], Array] = field(default_factory=dict)
 
-    def at(self, q2: Array, nf: int, xi: float, order: int) -> tuple[Array, Array]:
+    def at(self, q2: Array, nf: int, xi: Array | float, order: int) -> tuple[Array, Array]:
         """Shares (row, k) of values (k, parton, node, column), with μF = xi Q.
 
         The variation is compensated to the order of the matrix element, so not at Born level.
         """
         shares = lagrange(LOG_COUPLINGS, np.log(self.evolution.coupling(xi**2 * q2, nf)), 5)
         used = np.flatnonzero(shares.any(axis=0))
-        variation = (xi, order) if order and xi != 1 else (1.0, 0)
+        ratios, in_log = log_shares(xi if order else 1.0)
+        keys = [(k, nf, ratio, order * (ratio != 1)) for k in used.tolist() for ratio in ratios]
         own = slice(None) if self.xf is None or self.nucleus is None else [self.nucleus]
-        values = [self._node((k, nf, *variation))[..., own] for k in used.tolist()]
-        return shares[:, used], np.array(values)
+        values = np.array([self._node(key)[..., own] for key in keys])
+        return (shares[:, used, None] * in_log.T[:, None]).reshape(len(q2), -1), values
 
     def _node(self, key: tuple[int, int, float, int]) -> Array:
         if key not in self._values:

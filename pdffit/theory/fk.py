@@ -11,7 +11,7 @@ from pdffit.processes.base import Ratio, Term
 from pdffit.qcd.coupling import Coupling, reexpansion
 from pdffit.qcd.flavours import PARTONS
 from pdffit.qcd.grid import Array
-from pdffit.theory.beams import Beam, Scales
+from pdffit.theory.beams import Beam, Scales, log_shares
 
 CENTRAL = Scales()
 
@@ -90,8 +90,9 @@ def member_tables(
     ratio: Ratio, size: int, beams: Mapping[str, Beam], scales: Scales = CENTRAL
 ) -> list[MemberTables]:
     """The same, where one of the fixed beams may have many members."""
+    xi = scales.at(ratio.lowest_q2(size))
     numerators, denominators = (
-        _fold_all(terms, beams, scales) for terms in (ratio.numerator, ratio.denominator)
+        _fold_all(terms, beams, xi) for terms in (ratio.numerator, ratio.denominator)
     )
     for constant in (t for t in denominators if not t[0].degree):
         divisor = np.ones((len(constant.weights), size))
@@ -102,15 +103,13 @@ def member_tables(
     return numerators + [replace(t, divides=True) for t in denominators if t[0].degree]
 
 
-def _fold_all(
-    terms: Sequence[Term], beams: Mapping[str, Beam], scales: Scales
-) -> list[MemberTables]:
-    """One table for each degree and nucleus."""
+def _fold_all(terms: Sequence[Term], beams: Mapping[str, Beam], xi: Array) -> list[MemberTables]:
+    """One table for each degree and nucleus, given the μF/Q and μR/Q of each point."""
     alike, coupling = defaultdict(list), next(iter(beams.values())).evolution.coupling
     for term in terms:
         own = [beams.get(name) or beams[name.partition(":")[0]] for name in term.beams]
         key = tuple(beam.nucleus or 0 for beam in own if beam.xf is None)
-        alike[key].append(_fold(term, own, coupling, scales))
+        alike[key].append(_fold(term, own, coupling, *xi[:, term.rows]))
     return [_add(alike[key]) for key in sorted(alike, key=len)]
 
 
@@ -126,10 +125,15 @@ def _add(tables: Sequence[MemberTables]) -> MemberTables:
     return MemberTables(rows, inputs, total)
 
 
-def _fold(term: Term, beams: list[Beam], coupling: Coupling, scales: Scales) -> MemberTables:
-    order, xi = len(term.weights) - 1, scales.renormalisation
-    powers = coupling(xi**2 * term.q2, term.nf) ** (term.power + np.arange(order + 1))[:, None]
-    factors = reexpansion(term.power, order, term.nf, np.log(xi**2)) @ powers
+def _fold(
+    term: Term, beams: list[Beam], coupling: Coupling, xi_f: Array, xi_r: Array
+) -> MemberTables:
+    order = len(term.weights) - 1
+    powers = coupling(xi_r**2 * term.q2, term.nf) ** (term.power + np.arange(order + 1))[:, None]
+    factors = sum(
+        reexpansion(term.power, order, term.nf, np.log(ratio**2)) @ powers * share
+        for ratio, share in zip(*log_shares(xi_r), strict=True)
+    )
     weights = np.einsum("kr,kr...->r...", factors, term.weights)
     # Nodes below a point's x have no weight, and columns below those have no effect.
     firsts = [
@@ -141,7 +145,7 @@ def _fold(term: Term, beams: list[Beam], coupling: Coupling, scales: Scales) -> 
     weights = weights[(..., *(slice(first, None) for first in firsts))]
     evolved, inputs = [], []
     for beam, first in zip(beams, [*firsts, 0], strict=False):
-        shares, values = beam.at(term.q2, term.nf, scales.factorisation, order)
+        shares, values = beam.at(term.q2, term.nf, xi_f, order)
         values = values[:, :, first:]
         if beam.xf is None:
             used = np.flatnonzero(values.any(axis=(0, 1, 2)))

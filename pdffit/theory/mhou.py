@@ -23,7 +23,11 @@ VARIATIONS = (*FACTORISATION, *RENORMALISATION, *BOTH)
 
 
 def varied_by(config: MhouConfig, dataset: DataSet) -> Process | None:
-    """FK tables have no scales to vary, so our own theory stands in where we have one."""
+    """FK tables have no scales to vary, so our own theory stands in where we have one.
+
+    Just above a threshold, a massless heavy quark is a poor approximation, and its variation
+    would make a step in the errors. So the varied process takes it in gradually.
+    """
     covered = config.processes is None or dataset.process in config.processes
     if config.prescription == "none" or not covered:
         return None
@@ -31,7 +35,7 @@ def varied_by(config: MhouConfig, dataset: DataSet) -> Process | None:
         return dataset.theory
     if not (ours := own_process(dataset)):
         log.warning("%s has no theory uncertainty: FK tables have no scales to vary.", dataset.name)
-    return ours
+    return ours and ours.damped(config.damping)
 
 
 def theory_covariance(

@@ -41,13 +41,24 @@ class Part:
             return known
         return [*known, pickle.dumps(self.ratio)]  # a user's code may have changed
 
-    @cached_property
+    @property
     def beams(self) -> list[str]:
+        return self._outline["beams"].tolist()
+
+    @property
+    def lowest_q2(self) -> Array:
+        return self._outline["lowest_q2"]
+
+    @cached_property
+    def _outline(self) -> dict[str, Array]:
+        """Cached, so that a run whose tables are cached needs no terms."""
+
         def compute() -> dict[str, Array]:
             terms = self.ratio.numerator + self.ratio.denominator
-            return {"names": np.unique([name for term in terms for name in term.beams])}
+            beams = np.unique([name for term in terms for name in term.beams])
+            return {"beams": beams, "lowest_q2": self.ratio.lowest_q2(len(self.rows))}
 
-        return cached(self.content, compute)["names"].tolist()
+        return cached(self.content, compute)
 
     def tables(
         self,

@@ -105,12 +105,19 @@ class Theory:
 
     @cached_property
     def covariance(self) -> Covariance:
-        """The theory covariance, from scale variations with the t0 set."""
+        """The theory covariance, from scale variations with the t0 set.
+
+        A variation that stops at mhou.lowest_scale is continued from there, linearly in ln μ. So
+        it keeps its length, and needs neither αs nor the distributions below that scale.
+        """
         parts = self._split(partial(varied_by, self.mhou))
-        born = np.zeros(len(self.data.values), bool)
+        born, q2 = np.zeros(len(self.data.values), bool), np.ones(len(self.data.values))
         for part in parts:
             born[part.rows] = part.process.order(self.settings) == "lo"
-        shifts = self._with_t0(parts, VARIATIONS) - self._with_t0(parts, (CENTRAL,))
+            q2[part.rows] = part.lowest_q2
+        variations = tuple(replace(s, lowest=self.mhou.lowest_scale) for s in VARIATIONS)
+        shifts = self._with_t0(parts, variations) - self._with_t0(parts, (CENTRAL,))
+        shifts /= [scales.reach(q2) for scales in variations]
         by_scales = dict(zip(VARIATIONS, shifts, strict=True))
         return theory_covariance(
             self.mhou.prescription, by_scales, self.data.points.process.to_numpy(), born

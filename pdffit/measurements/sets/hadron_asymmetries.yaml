@@ -1,4 +1,5 @@
 # Semi-inclusive A1, by the names of the files in MapCollaboration/Denali.
+# HERMES has divided the deuteron's D-state factor out of these, and COMPASS has not.
 COMPASS_A1D_KA_MINUS: &a1 {source: Denali, process: sidis}
 COMPASS_A1D_KA_PLUS: *a1
 COMPASS_A1D_PI_MINUS: *a1
@@ -7,10 +8,10 @@ COMPASS_A1P_KA_MINUS: *a1
 COMPASS_A1P_KA_PLUS: *a1
 COMPASS_A1P_PI_MINUS: *a1
 COMPASS_A1P_PI_PLUS: *a1
-HERMES_2018_A1D_KA_MINUS: *a1
-HERMES_2018_A1D_KA_PLUS: *a1
-HERMES_2018_A1D_PI_MINUS: *a1
-HERMES_2018_A1D_PI_PLUS: *a1
+HERMES_2018_A1D_KA_MINUS: &corrected {<<: *a1, d_state: corrected}
+HERMES_2018_A1D_KA_PLUS: *corrected
+HERMES_2018_A1D_PI_MINUS: *corrected
+HERMES_2018_A1D_PI_PLUS: *corrected
 HERMES_2018_A1P_PI_MINUS: *a1
 HERMES_2018_A1P_PI_PLUS: *a1
 

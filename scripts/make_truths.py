@@ -81,7 +81,7 @@ def within_positivity(xf: np.ndarray, theory) -> np.ndarray:
     """Partons at 1 GeV whose helicity at Q² = 5 GeV² saturates smoothly at 95% of f."""
     source, flavours = References(theory)["unpolarised"], np.array([*map(combination, FLAVOURS)])
     unpolarised = evolution("unpolarised", theory, source.q)(source.xf[0], POSITIVITY_Q2)
-    bound = 0.95 * np.maximum(flavours @ unpolarised @ GRID.at(X).T, 1e-12)
+    bound = 0.95 * (1 - X**30) * np.maximum(flavours @ unpolarised @ GRID.at(X).T, 1e-12)
     up = evolution("helicity", theory, theory.q0, FINE_GRID)
     forward = flavours @ up.operator(POSITIVITY_Q2).transpose(1, 3, 0, 2) @ TO_PARTONS[:7]
     forward = forward.transpose(2, 0, 3, 1)[:, :-1, :, :-1].reshape(-1, 6 * (len(X) - 1))

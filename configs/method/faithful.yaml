@@ -12,3 +12,5 @@ mhou:
   damping: 2
 training:
   fraction: 1.0
+  threshold_on_data: true
+  arc_length_veto: false

@@ -19,6 +19,7 @@ from pdffit.config.commands import (
 )
 from pdffit.config.model import (
     Exponents,
+    Extrapolation,
     IntegrabilityConfig,
     ModelConfig,
     Moment,
@@ -39,6 +40,7 @@ __all__ = [
     "Config",
     "DataConfig",
     "Exponents",
+    "Extrapolation",
     "FitConfig",
     "HyperoptConfig",
     "IntegrabilityConfig",

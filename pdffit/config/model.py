@@ -28,6 +28,12 @@ class Exponents:
 
 
 @dataclass
+class Extrapolation:
+    small_x: float
+    large_x: float
+
+
+@dataclass
 class Moment:
     value: float
     error: float
@@ -38,9 +44,11 @@ class SumRulesConfig:
     x_min: float
     moments: dict[str, Moment | None]
     momentum: bool = False
+    additive: bool = False
 
     def __post_init__(self) -> None:
-        within("model.sum_rules.x_min", self.x_min, 1e-9, 0.1)
+        in_range = self.x_min == 0 or 1e-9 <= self.x_min <= 0.1
+        require(in_range, "model.sum_rules.x_min", self.x_min, "0, or between 1e-09 and 0.1")
         for name, moment in self.moments.items():
             if moment:
                 free = not (self.momentum and name in ("Sigma", "g"))
@@ -57,6 +65,7 @@ class PositivityConfig:
     q2: float
     x_min: float
     floor: float
+    large_x: bool = False
 
     def __post_init__(self) -> None:
         within("model.positivity.initial", self.initial, 1e-6, 1e12)
@@ -84,6 +93,7 @@ class ModelConfig:
     network: NetworkConfig
     exponents: dict[str, Exponents] = field(default_factory=dict)
     exponents_in_lead: dict[str, Exponents] = field(default_factory=dict)
+    extrapolation: dict[str, Extrapolation] | None = None
     sum_rules: SumRulesConfig | None = None
     positivity: PositivityConfig | None = None
     integrability: IntegrabilityConfig | None = None
@@ -94,5 +104,18 @@ class ModelConfig:
                 one_of(f"model.{key}", name, self.exponents)
                 interval(f"model.{key}.{name}.alpha", exponents.alpha, -3, 3)
                 interval(f"model.{key}.{name}.beta", exponents.beta, 0.1, 30)
-        for name in self.sum_rules.moments if self.sum_rules else ():
+        for name, widths in (self.extrapolation or {}).items():
+            one_of("model.extrapolation", name, self.exponents)
+            for key, width in vars(widths).items():
+                within(f"model.extrapolation.{name}.{key}", width, 0, 100)
+        for name, moment in self.sum_rules.moments.items() if self.sum_rules else ():
             one_of("model.sum_rules.moments", name, self.exponents)
+            for key in ("exponents", "exponents_in_lead") if moment and self.from_zero else ():
+                if own := getattr(self, key).get(name):
+                    rule = "below 1 for a sum rule from x = 0; or set model.sum_rules.x_min=1e-4"
+                    require(own.alpha[1] < 1, f"model.{key}.{name}.alpha", own.alpha, rule)
+
+    @property
+    def from_zero(self) -> bool:
+        """Whether the sum rules begin at x = 0."""
+        return self.sum_rules is not None and self.sum_rules.x_min == 0

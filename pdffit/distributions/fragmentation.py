@@ -32,9 +32,14 @@ class Fragmentation(Distribution):
         theory = config.theory
         rule = f"at least theory.mb={theory.mb}, since charm and bottom are fitted"
         require(theory.q0 >= theory.mb, "theory.q0", theory.q0, rule)
-        for key in ("exponents", "sum_rules", "positivity", "integrability"):
+        for key in ("exponents", "extrapolation", "sum_rules", "positivity", "integrability"):
             value = getattr(config.model, key)
-            require(not value, f"model.{key}", value, "left out: squares need none")
+            require(
+                not value,
+                f"model.{key}",
+                value,
+                "left out, since z D is a square: it is positive, and has no preprocessing",
+            )
 
     @classmethod
     def parametrisation(

@@ -7,10 +7,11 @@ import numpy as np
 
 from pdffit.config import PositivityConfig
 from pdffit.distributions.base import Product, TruncatedMoment
-from pdffit.distributions.pdfs import Pdfs, positivity_points, to_partons
+from pdffit.distributions.pdfs import Pdfs, Points, to_partons
 from pdffit.model.constraints import Bounded, Constraint
-from pdffit.qcd.flavours import PARTONS
+from pdffit.qcd.flavours import CHARGES, PARTONS, combination
 from pdffit.qcd.grid import Array
+from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.theory.beams import evolution
 from pdffit.theory.theory import Theory
 
@@ -18,6 +19,15 @@ BASIS = ("Sigma", "g", "T3", "T8", "V", "V3")
 SPIN = {"Δg": {"g": 1.0}, "½ΔΣ": {"Sigma": 0.5}, "Δg + ½ΔΣ": {"g": 1.0, "Sigma": 0.5}}
 SPIN_RANGES = ((0.001, 1.0), (0.02, 0.5), (0.05, 1.0))
 """The parts of the proton's spin and their ranges of x, in Table 5.1."""
+
+LARGE_X = Points(
+    {"u+": combination("u+"), "d+": combination("d+"), "g1": CHARGES**2 / CHARGES.max() ** 2},
+    np.array([0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.965]),
+)
+"""Where |Δf| ≤ f holds for the f in the asymmetries' denominators, without its error or a floor.
+
+The third sum has the squared charges, so that the floor of the strange quark cannot lift g1/F1.
+"""
 
 
 class Helicity(Pdfs):
@@ -41,15 +51,30 @@ class Helicity(Pdfs):
         """|Δf| ≤ f + σ."""
         if not (config := self.config.model.positivity):
             return {}
-        source = theory.references["unpolarised"]
-        evolved = evolution("unpolarised", self.config.theory, source.q)(source.xf, config.q2)
-        members = self.at_bounds(evolved, config)
-        bound = np.maximum(members[0] + source.errors.error(members), config.floor)
-        x = positivity_points(config)
-        return {"flavours": self.bounded, "x": x, "q": np.sqrt(config.q2), "xf": bound}
+        points, (xf, errors) = self.bounded_points(config), self._unpolarised(config, theory)
+        members = points(xf)
+        bound = np.maximum(members[0] + errors.error(members), config.floor)
+        bound = bound.reshape(len(self.bounded), -1)
+        return {"flavours": self.bounded, "x": points.x, "q": np.sqrt(config.q2), "xf": bound}
 
-    def positivity(self, table: Array, config: PositivityConfig, theory: Theory) -> Constraint:
-        return Bounded(table, self.bounds(theory)["xf"].ravel(), config.initial, config.final)
+    def positivity(self, response: Array, config: PositivityConfig, theory: Theory) -> Constraint:
+        points, bound = self.bounded_points(config), self.bounds(theory)["xf"].ravel()
+        table, labels = points(response), points.labels
+        if config.large_x:
+            # Some references fall to zero or below near x = 1, which no smooth network can follow.
+            least = np.tile(0.05 * (1 - LARGE_X.x) ** 3, len(LARGE_X.flavours))
+            own = np.maximum(LARGE_X(self._unpolarised(config, theory)[0][0]), least)
+            # These bounds fall to 1e-5, so violations count relative to them.
+            weights = np.maximum(0.1 / own, 1)
+            table = np.hstack([table, weights * LARGE_X(response)])
+            bound, labels = np.append(bound, weights * own), labels + LARGE_X.labels
+        return Bounded(table.T, bound, labels, config.initial, config.final)
+
+    def _unpolarised(self, config: PositivityConfig, theory: Theory) -> tuple[Array, ErrorModel]:
+        """The members of the reference set at the scale of the bounds, and what they stand for."""
+        source = theory.references["unpolarised"]
+        evolve = evolution("unpolarised", self.config.theory, source.q)
+        return evolve(source.xf, config.q2), source.errors
 
     def products(self, theory: Theory) -> Iterator[Product]:
         info = {"Reference": "Method: arXiv:2503.11814", "Particle": 2212, "Polarized": True}

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -22,6 +23,23 @@ HEAVY = ("c", "cbar", "b", "bbar")
 def to_partons(basis: tuple[str, ...], zero: tuple[str, ...] = ()) -> Array:
     """For a basis that, with the combinations that vanish, spans the light partons."""
     return np.linalg.inv([combination(name) for name in basis + zero + HEAVY])[:, : len(basis)]
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Each of some sums of partons, by its name, at each of some x."""
+
+    flavours: dict[str, Array]
+    x: Array
+
+    def __call__(self, xf: Array) -> Array:
+        """From (..., parton, node) to (..., point)."""
+        values = np.array(list(self.flavours.values())) @ xf @ GRID.at(self.x).T
+        return values.reshape(*xf.shape[:-2], -1)
+
+    @property
+    def labels(self) -> list[str]:
+        return [f"{name} at x = {x:.3g}" for name in self.flavours for x in self.x]
 
 
 class Pdfs(Distribution):
@@ -57,8 +75,7 @@ class Pdfs(Distribution):
             shape = (-1, len(self.basis), GRID.size)
             units = self.to_partons @ np.eye(len(self.basis) * GRID.size).reshape(shape)
             evolved = evolution(self.kind, settings, settings.q0)(units, positivity.q2)
-            table = self.at_bounds(evolved, positivity).reshape(len(units), -1).T
-            found["positivity"] = self.positivity(table, positivity, theory)
+            found["positivity"] = self.positivity(evolved, positivity, theory)
         if small := model.integrability:
             functions = [small.x**k * np.equal(self.basis, f) for f, k in self.integrable.items()]
             table = np.kron(functions, GRID.at(small.x))
@@ -66,13 +83,11 @@ class Pdfs(Distribution):
         return found
 
     @abstractmethod
-    def positivity(self, table: Array, config: PositivityConfig, theory: Theory) -> Constraint:
-        """Given the table of the bounded flavours."""
+    def positivity(self, response: Array, config: PositivityConfig, theory: Theory) -> Constraint:
+        """Given the partons at config.q2 for each input alone, shape (input, parton, node)."""
 
-    def at_bounds(self, xf: Array, config: PositivityConfig) -> Array:
-        """From (..., parton, node) to (..., bounded flavour, x)."""
-        flavours = np.array([combination(name) for name in self.bounded])
-        return flavours @ xf @ GRID.at(positivity_points(config)).T
+    def bounded_points(self, config: PositivityConfig) -> Points:
+        return Points({name: combination(name) for name in self.bounded}, positivity_points(config))
 
 
 def positivity_points(config: PositivityConfig) -> Array:

@@ -40,8 +40,10 @@ class Proton(Pdfs):
     bounded = PARTONS[:7]
     integrable: ClassVar[dict[str, int]] = dict.fromkeys(BASIS[2:], 0)
 
-    def positivity(self, table: Array, config: PositivityConfig, theory: Theory) -> Constraint:
-        return Positive(table, np.full(len(table), config.floor), config.initial, config.final)
+    def positivity(self, response: Array, config: PositivityConfig, theory: Theory) -> Constraint:
+        points = self.bounded_points(config)
+        tolerance = np.full(len(points.labels), config.floor)
+        return Positive(points(response).T, tolerance, points.labels, config.initial, config.final)
 
     def products(self, theory: Theory) -> Iterator[Product]:
         yield Product("", "PDFs of the proton", INFO | {"Particle": 2212}, np.eye(len(PARTONS)))

@@ -1,6 +1,7 @@
 """Penalties on linear functions of x f, with multipliers that grow as training goes on."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TypeVar
 
 import torch
@@ -50,13 +51,20 @@ class Vanishing(Constraint):
 
 
 class Bounded(Constraint):
-    """Σ relu(|y| - bound), the positivity of Eqs. (3.22) and (3.23) of arXiv:2503.11814."""
+    """Σ relu(|y| - bound), the positivity of Eqs. (3.22) and (3.23) of arXiv:2503.11814.
+
+    Args:
+        labels: For messages: what each point is, such as "g at x = 0.1".
+    """
 
     strict = True
 
-    def __init__(self, table: Array, bound: Array, initial: float, final: float) -> None:
+    def __init__(
+        self, table: Array, bound: Array, labels: Sequence[str], initial: float, final: float
+    ) -> None:
         super().__init__(table, initial, final)
         self.bound = nn.Buffer(torch.tensor(bound))
+        self.labels = labels
 
     def excess(self, xf: Tensor) -> Tensor:
         return (xf @ self.table).abs() - self.bound

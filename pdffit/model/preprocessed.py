@@ -6,61 +6,23 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pdffit.config import Exponents, ModelConfig, SumRulesConfig
+from pdffit.config import Exponents, Extrapolation, ModelConfig
 from pdffit.measurements.replicas import Stream, generator
-from pdffit.model.batch import PerReplica
+from pdffit.model.extrapolation import Extrapolated, shapes
 from pdffit.model.form import Form
 from pdffit.model.network import Network
 from pdffit.model.parametrisation import Parametrisation
-from pdffit.qcd.grid import GRID, Array, gauss
+from pdffit.model.sum_rules import SumRules
+from pdffit.qcd.grid import GRID, Array
 
 LEAD = 208
 """The exponents go from their values in the proton to those in this nucleus, linearly in ln A."""
 
 
-class SumRules(PerReplica):
-    """The factors η that fix first moments, Eq. (3.4), and the gluon's that completes the momentum.
-
-    Attributes:
-        x: The points that the integrals need: the grid, after any below it.
-    """
-
-    per_replica = ("moments",)
-
-    def __init__(
-        self, config: SumRulesConfig, basis: Sequence[str], rngs: Sequence[np.random.Generator]
-    ) -> None:
-        super().__init__()
-        rules = [config.moments.get(name) for name in basis]
-        ruled = np.array([rule is not None for rule in rules])
-        moments = [[rng.normal(r.value, r.error) if r else 1.0 for r in rules] for rng in rngs]
-        self.moments = nn.Buffer(torch.tensor(moments, dtype=torch.float64))
-
-        below = config.x_min < GRID.x_min
-        log_x, tail = gauss(np.log([config.x_min, GRID.x_min]), 3) if below else np.zeros((2, 0))
-        self.x = np.concatenate([np.exp(log_x), GRID.x])
-        number, momentum = (
-            np.concatenate([tail * np.exp(log_x) ** (n - 1), GRID.integral(config.x_min, n=n)])
-            for n in (1, 2)
-        )
-        quarks, gluon = (np.equal(basis, name) & config.momentum for name in ("Sigma", "g"))
-        integrals = np.outer(ruled, number) + np.outer(gluon, momentum)
-        self.integrals = nn.Buffer(torch.tensor(integrals[:, None]))
-        self.free = nn.Buffer(torch.tensor(1.0 - ruled - gluon).view(-1, 1, 1))
-        self.singlet = int(quarks.argmax()) if config.momentum else None
-        self.gluon = nn.Buffer(torch.tensor(gluon * 1.0).view(-1, 1, 1))
-        self.momentum = nn.Buffer(torch.tensor(momentum[:, None]))
-
-    def forward(self, xf: Tensor) -> Tensor:
-        """From (replica, function, nucleus, x) to (replica, function, nucleus, 1)."""
-        wanted = self.moments[..., None, None]
-        if self.singlet is not None:
-            wanted = wanted - self.gluon * (xf[:, self.singlet, None] @ self.momentum)
-        return wanted / ((xf * self.integrals).sum(dim=3, keepdim=True) + self.free)
-
-
 class Preprocessed(Parametrisation):
-    """
+    """If the sum rules begin at x = 0, the form keeps its value below the grid. There x f is then
+    a pure power, whose integral is known.
+
     Args:
         nuclei: The mass numbers that training needs. Without any, the network knows only x.
         form: A function of x, ln x and perhaps ln A, in the network's place.
@@ -78,8 +40,11 @@ class Preprocessed(Parametrisation):
         form: Form | None = None,
     ) -> None:
         variables = 2 + bool(nuclei)
-        super().__init__(form or Network(config.network, variables, len(basis)), seed, numbers)
-        self.variables = variables
+        form = form or Network(config.network, variables, len(basis))
+        if widths := config.extrapolation:
+            form = Extrapolated(form, [widths.get(name, Extrapolation(0, 0)) for name in basis])
+        super().__init__(form, seed, numbers)
+        self.variables, self.lowest_input = variables, GRID.x_min * config.from_zero
         assert config.sum_rules
 
         def rngs(stream: Stream) -> list[np.random.Generator]:
@@ -99,18 +64,19 @@ class Preprocessed(Parametrisation):
 
     def shaped(self, outputs: Tensor) -> Tensor:
         xf = self.envelope * outputs.view_as(self.envelope)
-        on_grid = xf if xf.shape[3] == GRID.size else xf[..., -GRID.size :]
-        return (self.sum_rules(xf) * on_grid).transpose(1, 2)
+        corrected = self.sum_rules(xf, self.envelope)(xf, self.envelope)
+        on_grid = corrected if xf.shape[3] == GRID.size else corrected[..., -GRID.size :]
+        return on_grid.transpose(1, 2)
 
     @torch.no_grad()
     def at(self, x: Array, a: float = 1.0) -> Array:
-        def unnormalised(x: Array) -> Tensor:
+        def uncorrected(x: Array) -> tuple[Tensor, Tensor]:
             inputs, envelope = self._prepare(x, [a])
-            return envelope * self.form(self.weights, inputs).view_as(envelope)
+            return envelope * self.form(self.weights, inputs).view_as(envelope), envelope
 
-        norms = self.sum_rules(unnormalised(self.sum_rules.x))
-        chunks = (unnormalised(x[k : k + 64]) for k in range(0, len(x), 64))
-        return np.concatenate([(norms * xf)[:, :, 0].numpy(force=True) for xf in chunks], axis=2)
+        correct = self.sum_rules(*uncorrected(self.sum_rules.x))
+        chunks = (correct(*uncorrected(x[k : k + 64])) for k in range(0, len(x), 64))
+        return np.concatenate([xf[:, :, 0].numpy(force=True) for xf in chunks], axis=2)
 
     @property
     def drawn(self) -> dict[str, Tensor]:
@@ -118,11 +84,19 @@ class Preprocessed(Parametrisation):
         return exponents | {"sum_rules": self.sum_rules.moments}
 
     def _prepare(self, points: Array, nuclei: Sequence[float]) -> tuple[Tensor, Tensor]:
-        """The inputs x, ln x and ln A, and the envelope (replica, function, nucleus, x)."""
+        """The inputs x, ln x and ln A, and the envelope (replica, function, nucleus, x).
+
+        At x = 0, the envelope's place is taken by its ∫ d ln x below the grid.
+        """
         x, log_a = self.alpha.new_tensor(points), self.alpha.new_tensor(nuclei).log().unsqueeze(1)
         alpha, beta = (
             ends[..., :1, None].lerp(ends[..., 1:, None], log_a / np.log(LEAD))
             for ends in (self.alpha, self.beta)
         )
-        inputs = torch.stack(torch.broadcast_tensors(x, x.log(), log_a)).flatten(1)
-        return inputs[: self.variables], x ** (1 - alpha) * (1 - x) ** beta
+        held = x.clamp(min=self.lowest_input)
+        inputs = torch.stack(torch.broadcast_tensors(held, held.log(), log_a)).flatten(1)
+        inputs = inputs[: self.variables]
+        if isinstance(self.form, Extrapolated):
+            inputs = torch.cat([inputs, shapes(inputs[0])])
+        below_grid = GRID.x_min ** (1 - alpha) / (1 - alpha).clamp(min=1e-6)
+        return inputs, torch.where(x > 0, x ** (1 - alpha) * (1 - x) ** beta, below_grid)

@@ -28,6 +28,8 @@ def iterated(config: FitConfig) -> FitConfig:
         raise InputError(
             f"iterate={config.iterate} must have 4 replicas or more, down to x = {SMALL_X[0]:g}."
         )
+    if config.model.from_zero:  # first moments must stay as convergent as they are
+        limits = {name: own.alpha[1] for name, own in config.model.exponents.items()}
     exponents = {name: next_exponents(previous, name, limit) for name, limit in limits.items()}
     model = replace(config.model, exponents=exponents)
     return replace(config, iterate=None, model=model, data=data)

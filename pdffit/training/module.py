@@ -62,9 +62,9 @@ class Replicas(LightningModule):
         self.strict = nn.Buffer(torch.tensor([1.0 * c.strict for c in self._constraints])[:, None])
         self.multipliers = nn.Buffer(torch.zeros_like(self.strict))
         self._advance: Callable[[], tuple[Tensor, Tensor]] | None = None
-        threshold = self.settings.chi2_threshold * self.chi2.points[:, 1]
+        limits = torch.tensor(list(map(problem.loss_limits, targets, sides)), dtype=torch.float64)
         patience = int(self.settings.patience * self.settings.epochs)
-        self.stopping = Stopping(self.pdf.weights, threshold, patience)
+        self.stopping = Stopping(self.pdf.weights, *limits.T.contiguous(), patience)
         least_squares = self.settings.optimiser == "lm"
         self.optimiser = (
             self.to(device)._least_squares()
@@ -127,7 +127,7 @@ class Replicas(LightningModule):
         """Keep the weights if they are the best so far. Gives the losses, χ² and feasibility."""
         chi2, penalties, feasible = self()
         losses = chi2 + penalties
-        self.stopping.update(self.epoch, losses.detach()[:, 1], feasible, self.pdf.weights.data)
+        self.stopping.update(self.epoch, losses.detach(), feasible, self.pdf.weights.data)
         return losses, chi2.detach(), feasible
 
     def advance(self) -> tuple[Tensor, Tensor]:

@@ -18,6 +18,7 @@ from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
 from pdffit.theory.fk import FKTable
 from pdffit.theory.theory import Theory
+from pdffit.training.vetoes import largest_chi2
 
 MOST_RATIOS = 3000
 """Each is a feature of its own in training."""
@@ -168,6 +169,21 @@ class Problem:
         sides = np.zeros((2, len(used)), bool)
         sides[:, used] = trains, ~trains | trains.all()
         return sides
+
+    def loss_limits(self, targets: Array, sides: Array) -> tuple[float, float]:
+        """What a replica's best epoch must be below: in its validation loss, and in the sum of
+        its training and validation losses.
+
+        The χ² to D + δ and to D - δ add up to twice that to the central data D, plus twice that
+        of δ. So a limit on their sum is one on the χ² to the central data.
+        """
+        settings, validates = self.config.training, sides[1]
+        if not (settings.threshold_on_data and settings.fraction == 1):
+            return settings.chi2_threshold * validates.sum(), np.inf
+        noise = np.where(validates, targets[0] - targets[1], 0) / 2
+        covariance = self.covariance if validates.all() else self.covariance[validates]
+        of_noise = np.sum(covariance.whiten(noise[validates]) ** 2)
+        return np.inf, 2 * (largest_chi2(settings.chi2_threshold, validates.sum()) + of_noise)
 
 
 def _momentum(config: Config, stiffness: float) -> float:

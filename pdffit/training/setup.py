@@ -75,9 +75,10 @@ class Setup:
         in_training = features @ problem.tables.loadings.T
         residuals = np.concatenate([predictions - case.values, predictions - in_training])
         quality, error = np.split(chi2(residuals[:, case.used], covariance), 2)
-        smooth = np.reshape([combination(name) for name in distribution.smooth], (-1, len(PARTONS)))
-        arcs = arc_lengths(smooth @ distribution.to_partons @ model.at(ARC_X))
         settings = problem.config.training
+        names = distribution.smooth if settings.arc_length_veto else ()
+        smooth = np.reshape([combination(name) for name in names], (-1, len(PARTONS)))
+        arcs = arc_lengths(smooth @ distribution.to_partons @ model.at(ARC_X))
         outran = error * points > max(1, 10 * settings.compression)
         verdict = verdicts(outcome, quality, arcs, points, settings.veto_sigmas, outran)
         return Ensemble(

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from scipy.special import chdtri
 
 from pdffit.qcd.grid import Array
 from pdffit.training.outcome import Outcome
@@ -20,6 +21,15 @@ def arc_lengths(xf: Array) -> Array:
     1.41421
     """
     return np.hypot(np.diff(ARC_X), np.diff(ARC_X * xf)).sum(axis=-1)
+
+
+def largest_chi2(threshold: float, points: int) -> float:
+    """The threshold per point as a total, raised where a few points would pass it by chance.
+
+    >>> largest_chi2(3.5, 100), round(largest_chi2(3.5, 1))
+    (350.0, 15)
+    """
+    return float(threshold * max(points, chdtri(points, 1e-4) / 3.5))
 
 
 def verdicts(

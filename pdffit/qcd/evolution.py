@@ -36,14 +36,19 @@ class Evolution:
 
     def operator_at(self, a: float, nf: int, xi: float, order: int) -> Array:
         """The operator to where the coupling is a, with the variation expanded to a^order."""
+        moments = self.moments_at(a, nf, xi, order)
+        _, kept, active = moments.shape
+        operator = np.zeros((len(PARTONS), self.grid.size, active, self.grid.size))
+        operator[:kept] = invert(moments, self.grid, self.kernels.start).transpose(0, 2, 1, 3)
+        return operator
+
+    def moments_at(self, a: float, nf: int, xi: float, order: int) -> Array:
+        """Its Mellin moments, shape (N, parton, parton in), for the partons that are not zero."""
         start, entry = self._entry(nf)
         gamma = self.kernels.gamma[nf - 3]
         sectors = compensation(gamma, nf, a, np.log(xi**2), order) @ self._solution(nf)(a, start)
         kept = len(PARTONS) if self.kernels.frozen else 2 * nf + 1
-        moments = (self._on_partons(sectors, nf) @ entry)[:, :kept]
-        operator = np.zeros((len(PARTONS), self.grid.size, entry.shape[-1], self.grid.size))
-        operator[:kept] = invert(moments, self.grid, self.kernels.start).transpose(0, 2, 1, 3)
-        return operator
+        return (self._on_partons(sectors, nf) @ entry)[:, :kept]
 
     def __call__(self, xf: Array, q2: float, nf: int | None = None, xi: float = 1.0) -> Array:
         """Evolve x f of shape (..., parton, node)."""

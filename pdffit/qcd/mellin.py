@@ -30,6 +30,25 @@ def invert(moments: Array, grid: Grid, start: float) -> Array:
     )
 
 
+def inversion_of(xf: Array, grid: Grid, start: float) -> Array:
+    """For x f of shape (column, parton, node), what `convolve` needs of it with any kernels."""
+    return np.ascontiguousarray(
+        np.einsum("noi,cpi->npoc", _inversion(grid, start), xf, optimize=True)
+    )
+
+
+def convolve(moments: Array, inversion: Array) -> Array:
+    """The matrices of `invert` applied to x f. For a few columns this is far quicker.
+
+    Args:
+        moments: Shape (N, parton out, parton in).
+
+    Returns:
+        Shape (parton out, node, column).
+    """
+    return np.tensordot(np.concatenate([moments.real, moments.imag]), inversion, ([0, 2], [0, 1]))
+
+
 @cache
 def _inversion(grid: Grid, start: float) -> Array:
     """The inversion integral of each interpolating function, shape (2 N, node out, node in).

@@ -1,18 +1,24 @@
 """Distributions at the scales of a process, as functions of their values at the start."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from pdffit.config import TheoryConfig
 from pdffit.qcd.coupling import Coupling
 from pdffit.qcd.evolution import Evolution
+from pdffit.qcd.flavours import PARTONS
 from pdffit.qcd.grid import Array, Grid, lagrange
 from pdffit.qcd.kernels import load_kernels
 from pdffit.qcd.kinds import KINDS
+from pdffit.qcd.mellin import convolve, inversion_of
 
 LOG_COUPLINGS = np.arange(-14, -1, 0.1)
 """Operators are smooth in ln a. They are computed here, and interpolated to about 1e-7."""
+
+FEW_COLUMNS = 4
+"""Up to this many given functions are evolved directly, which is quicker than by the operator."""
 
 SMALLEST_STEP = 0.99
 """μ/Q where Q itself is at the lowest scale, or below. It still gives the slope in ln μ."""
@@ -90,10 +96,25 @@ class Beam:
 
     def _node(self, key: tuple[int, int, float, int]) -> Array:
         if key not in self._values:
-            operator = self.evolution.operator_at(np.exp(LOG_COUPLINGS[key[0]]), *key[1:])
-            response = operator.reshape(*operator.shape[:2], -1)
-            if self.xf is not None:
-                active = self.xf[..., : operator.shape[2], :]
-                response = response @ active.reshape(-1, response.shape[-1]).T
-            self._values[key] = response
+            self._values[key] = self._evolved(np.exp(LOG_COUPLINGS[key[0]]), *key[1:])
         return self._values[key]
+
+    def _evolved(self, a: float, nf: int, xi: float, order: int) -> Array:
+        if self.xf is not None and len(self._columns) <= FEW_COLUMNS:
+            values = convolve(self.evolution.moments_at(a, nf, xi, order), self._inversion)
+            return np.pad(values, [(0, len(PARTONS) - len(values)), (0, 0), (0, 0)])
+        operator = self.evolution.operator_at(a, nf, xi, order)
+        response = operator.reshape(*operator.shape[:2], -1)
+        if self.xf is None:
+            return response
+        return response @ self._columns.reshape(len(self._columns), -1).T
+
+    @property
+    def _columns(self) -> Array:
+        """x f of shape (column, active parton, node)."""
+        assert self.xf is not None
+        return self.xf.reshape(-1, *self.xf.shape[-2:])[:, : 2 * self.evolution.nf0 + 1]
+
+    @cached_property
+    def _inversion(self) -> Array:
+        return inversion_of(self._columns, self.evolution.grid, self.evolution.kernels.start)

@@ -4,6 +4,7 @@
 method: faithful
 data:
   cut_rows_pin: false
+  keep_repeats: false
 theory:
   heavy_below_threshold: false
   d_state: 0.05

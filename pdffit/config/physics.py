@@ -23,6 +23,7 @@ class DataConfig:
     cut_rows_pin: bool = False
     drop_errors: list[str] = field(default_factory=list)
     multiplicative: list[str] = field(default_factory=list)
+    keep_repeats: bool = True
 
     def __post_init__(self) -> None:
         words("data.sets", self.sets)

@@ -1,6 +1,6 @@
 """The data sets that users can name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from pdffit.measurements.montblanc import load_map
 from pdffit.measurements.nuclear import load_ratio
 
 _TYPES = {"THEORYCORR": CORRELATED, "THEORYUNCORR": UNCORRELATED}
-_PARTLY = "partly_correlated"
+_PARTLY, _REPEATS = "partly_correlated", "repeats"
 
 
 @cache
@@ -32,13 +32,24 @@ def load_dataset(name: str) -> DataSet:
     if name not in catalogue():
         hint = suggestion(name, catalogue())
         raise InputError(f"Unknown data set '{name}'.{hint} `pdffit list` shows them all.")
-    facts = {key: value for key, value in catalogue()[name].items() if key != _PARTLY}
+    facts = {
+        key: value for key, value in catalogue()[name].items() if key not in (_PARTLY, _REPEATS)
+    }
     return READERS[facts.pop("source", "nnpdf-data")](name, facts.pop("process"), facts)
 
 
 def is_partly_correlated(name: str) -> bool:
     """Whether a set's source leaves open how much of its systematic errors is correlated."""
     return catalogue().get(name, {}).get(_PARTLY, False)
+
+
+def repeated_rows(name: str, among: Collection[str]) -> range:
+    """The rows of a named set, from 0, that repeat a measurement which these sets hold."""
+    repeats = catalogue()[name].get(_REPEATS)
+    if not repeats or not all(other in among for other in repeats["of"]):
+        return range(0)
+    first, last = repeats["rows"]
+    return range(first - 1, last)
 
 
 def _packaged(name: str, process: str, facts: dict[str, Any]) -> DataSet:

@@ -9,7 +9,12 @@ import numpy as np
 
 from pdffit.config import Config, DataConfig, one_of
 from pdffit.errors import InputError
-from pdffit.measurements.catalogue import catalogue, is_partly_correlated, load_dataset
+from pdffit.measurements.catalogue import (
+    catalogue,
+    is_partly_correlated,
+    load_dataset,
+    repeated_rows,
+)
 from pdffit.measurements.data import Data
 from pdffit.measurements.dataset import MAX_POINTS, DataSet
 from pdffit.processes import PROCESSES, own_process
@@ -32,6 +37,8 @@ def select_data(config: Config) -> Data:
         sets.pop(name, None)
     if not sets:
         raise InputError("data.sets, less data.exclude, is empty. `pdffit list` shows the sets.")
+    if not config.data.keep_repeats:
+        sets = _without_repeats(sets, own=[dataset.name for dataset in extra])
     for process in config.data.processes or ():
         one_of("data.processes", process, dict.fromkeys(s.process for s in sets.values()))
     chosen = [s for s in sets.values() if s.process in (config.data.processes or [s.process])]
@@ -74,6 +81,21 @@ def _extra(entries: list[str]) -> list[DataSet]:
 def _refuse_repeats(key: str, names: list[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{key} names the set {repeated[0]} twice.")
+
+
+def _without_repeats(sets: dict[str, DataSet], own: list[str]) -> dict[str, DataSet]:
+    """Each measurement of the named sets once. The user's own sets may have other rows."""
+    kept = dict(sets)
+    for name, dataset in sets.items():
+        if name not in own and (rows := repeated_rows(name, sets)):
+            kept[name] = dataset.select(~dataset.kinematics.index.isin(rows))
+            if not kept[name]:
+                log.warning(
+                    "%s is left out, since another of the data sets holds the same measurement. "
+                    "data.keep_repeats=true keeps it.",
+                    kept.pop(name).name,
+                )
+    return kept
 
 
 def _without_errors(sets: list[DataSet], patterns: list[str]) -> list[DataSet]:

@@ -5,7 +5,7 @@ import yaml
 from pdffit.compose import load_config
 from pdffit.errors import InputError
 from pdffit.formats import commondata
-from pdffit.measurements.catalogue import load_dataset
+from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.nuclear import read_ratio
 from pdffit.theory.selection import select_data
 from pdffit.userdata import read_extra
@@ -66,13 +66,45 @@ def test_a_ratio_file_is_read_by_its_percentages(tmp_path, index):
 
 
 def test_the_nuclear_ratios(mirror):
-    data = selected("nuclear_dis")
+    data = selected("nuclear_dis", keep_repeats=True)
     ratios = [dataset for dataset in data.sets if dataset.name.endswith("_F2RATIO")]
     assert (len(data.values), sum(map(len, ratios))) == (3540, 441)
     assert sum(dataset.size for dataset in ratios) == 752
     assert not any(n.startswith(("DEUTERON", "NUCLEAR")) for s in data.sets for n in s.correlations)
     point = load_dataset("NMC_C_LI_F2RATIO").kinematics.iloc[0]
     assert (point.target, point.denominator) == ("A12Z6", "A6Z3")
+
+
+def test_the_rows_that_are_left_out_are_repeats(mirror):
+    copper = load_dataset("EMC_CU_D_F2RATIO")
+    pulls = (copper.values[9:18] - copper.values[:9]) / copper.errors[:9, 0]
+    assert pulls @ pulls < 1  # independent measurements would give about 18
+    ca_c, ca_li, c_li = (load_dataset(f"NMC_{n}_F2RATIO").values for n in ("CA_C", "CA_LI", "C_LI"))
+    np.testing.assert_allclose(ca_c[15:], ca_li / c_li, atol=0.003)
+
+    def rows(**settings):
+        points = selected("nuclear_dis", sets=[], drop_errors=[], **settings).points
+        return set(zip(points.dataset, points.point + 1, strict=True))
+
+    assert rows(keep_repeats=True) - rows() == {
+        *(("EMC_CU_D_F2RATIO", row) for row in range(10, 19)),
+        *(("NMC_CA_C_F2RATIO", row) for row in range(31, 40)),  # the others are cut
+    }
+    assert ("NMC_CA_C_F2RATIO", 31) in rows(exclude=["NMC_C_LI_*"])
+
+
+def test_a_measurement_in_two_sets_counts_once(monkeypatch, caplog):
+    first, second = "SMC_NC_NOTFIXED_MUP_G1", "EMC_NC_NOTFIXED_MUP_G1"
+
+    def sizes(last, **settings):
+        monkeypatch.setitem(catalogue()[second], "repeats", {"rows": [1, last], "of": [first]})
+        return [len(dataset) for dataset in selected("nnpdfpol20", **settings).sets]
+
+    assert sizes(4, sets=[first, second]) == [12, 6]
+    assert sizes(4, sets=[second]) == [10]
+    assert sizes(4, sets=[first, second], keep_repeats=True) == [12, 10]
+    assert sizes(10, sets=[first, second]) == [12]
+    assert f"{second} is left out" in caplog.text
 
 
 MINE = """\

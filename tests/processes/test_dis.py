@@ -81,10 +81,10 @@ def test_leading_order_is_the_parton_model():
             np.testing.assert_allclose(ours, factor * (4 * up + down + s + sbar) / 9, rtol=1e-4)
 
 
-@pytest.mark.parametrize("name", ["g1", "F2"])
-def test_isospin_is_applied_once(name):
+@pytest.mark.parametrize(("name", "d_state_factor"), [("g1", 0.925), ("F2", 1)])
+def test_isospin_is_applied_once(name, d_state_factor):
     p, n, d = observable(name, [0.2] * 3, 8.0, target=["p", "n", "d"])
-    assert d == pytest.approx((p + n) / 2, rel=1e-12)
+    assert d == pytest.approx(d_state_factor * (p + n) / 2, rel=1e-12)
     assert abs(p - n) > 0.2 * abs(p)
 
 

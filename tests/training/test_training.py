@@ -216,7 +216,9 @@ def test_changed_kinematics_are_noticed_without_t0(tmp_path):
     def fingerprint(z):
         path = tmp_path / "mine.csv"
         path.write_text(f"observable,hadron,sqrt_s,z,value,stat\ndN/dz,pi+,91.2,{z},2,0.1")
-        return build("pion_nlo", **{"data.sets": [], "extra_data": [path]}).setup.fingerprint
+        return build(
+            "pion_nlo", **{"data.sets": [], "data.t0": None, "extra_data": [path]}
+        ).setup.fingerprint
 
     assert changed_inputs(fingerprint(0.3), fingerprint(0.31)) == "theory predictions"
 

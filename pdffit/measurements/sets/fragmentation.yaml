@@ -1,8 +1,9 @@
 # The data of MAPFF1.0, by the names of their files in MapCollaboration/MontBlanc.
 # z_above and z_below are cuts of the set's own, on z or on the whole of a bin.
 # The systematic errors of a partly_correlated set are split by data.compass_correlation.
+# `repeats` is as in nuclear.yaml. BABAR's two definitions of a hadron are made from the same events.
 ALEPH_PI_PLUS_MINUS: &sia {source: MontBlanc, process: sia}
-BABAR_PI_PLUS_MINUS_CONVENTIONAL: {<<: *sia, z_above: 0.076}
+BABAR_PI_PLUS_MINUS_CONVENTIONAL: {<<: *sia, z_above: 0.076, repeats: {rows: [1, 45], of: [BABAR_PI_PLUS_MINUS_PROMPT]}}
 BABAR_PI_PLUS_MINUS_PROMPT: {<<: *sia, z_above: 0.076}
 BELLE_PI_PLUS_MINUS: *sia
 DELPHI_PI_PLUS_MINUS: *sia
@@ -23,7 +24,7 @@ TOPAZ_PI_PLUS_MINUS: *sia
 TPC_PI_PLUS_MINUS: *sia
 ALEPH_KA_PLUS_MINUS: *sia
 BABAR_KA_PLUS_MINUS_CONVENTIONAL: {<<: *sia, z_above: 0.2}
-BABAR_KA_PLUS_MINUS_PROMPT: {<<: *sia, z_above: 0.2}
+BABAR_KA_PLUS_MINUS_PROMPT: {<<: *sia, z_above: 0.2, repeats: {rows: [1, 45], of: [BABAR_KA_PLUS_MINUS_CONVENTIONAL]}}
 BELLE_KA_PLUS_MINUS: *sia
 DELPHI_KA_PLUS_MINUS: *sia
 DELPHI_KA_PLUS_MINUS_B: *sia

@@ -14,7 +14,9 @@ from types import SimpleNamespace
 
 import LeProHQ
 import numpy as np
-from scipy.special import expit, spence
+from numpy.polynomial.polynomial import polyfit, polyval
+from scipy.interpolate import CubicSpline, RectBivariateSpline
+from scipy.special import expit, logit, spence
 
 from pdffit.paths import DATA
 
@@ -24,6 +26,11 @@ LOG_RATIO = np.linspace(np.log(0.01), np.log(1499), 49)  # LeProHQ's g1 ends at 
 CHANNELS = ("NonSinglet", "Singlet", "Gluon")
 W_CHANNELS = ("NonSingletEven", "Singlet", "Gluon", "NonSingletOdd")
 CF_TR = 2 / 3
+FITTED_ETA = (2e3, 1e4)
+"""The range of η = W²/4m² - 1 from which the massive a² terms are continued to higher energy.
+
+LeProHQ interpolates them on grids that are noisy above it, and holds them constant beyond 1e5.
+"""
 
 
 def channel(piece: str, function: str, name: str, ratio: float = 1.0, nf: int = 3, current="nc"):
@@ -62,17 +69,69 @@ def asymptotic(function: str) -> np.ndarray:
     return np.tensordot(np.linalg.inv(np.vander(logs, increasing=True)), values, 1)
 
 
+def massive_nodes(ratio: float) -> tuple[np.ndarray, np.ndarray]:
+    """z and η = W²/4m² - 1 at the nodes of a massive function, where W is the partonic energy."""
+    z = Z * ratio / (ratio + 4)
+    return z, ratio / 4 * (1 / z - 1) - 1
+
+
 def massive(function: str, ratio: float, coupling: str = "VV") -> np.ndarray:
     values = np.zeros((2, 3, len(Z)))
-    z = Z * ratio / (ratio + 4)
-    eta = ratio / 4 * (1 / z - 1) - 1
+    z, eta = massive_nodes(ratio)
     names = ("NonSinglet", f"Singlet{coupling}", f"Gluon{coupling}")
     for order, (k, name) in product((1, 2), enumerate(names)):
         if parts := channel("heavy", function, name, ratio)[order]():
-            # Far above threshold the non-singlet is lost in rounding, and negligible.
+            # Far above threshold the non-singlet is lost in rounding. The erratum supplies it.
             usable = (eta < 1e6) | (k > 0)
             values[order - 1, k, usable] = [parts.reg(point, []) for point in z[usable]]
     return values * z * (1 - z)
+
+
+def high_energy_erratum(function: str, tabulated: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """What gives the massive a² terms their true behaviour at small z. See docs/errata.md.
+
+    Args:
+        tabulated: The massive functions, shape (ln(Q²/m²), order, channel, z).
+        limits: The asymptotic ones, shape (power of ln(Q²/m²), order, channel, part, z).
+    """
+    erratum = np.zeros_like(tabulated)
+    for (k, log), (c, name) in product(enumerate(LOG_RATIO), enumerate(CHANNELS)):
+        regular, plus, _ = polyval(log, limits[:, 1, c])
+        z, eta = massive_nodes(np.exp(log))
+        fitted, beyond = (eta > FITTED_ETA[0]) & (eta <= FITTED_ETA[1]), eta > FITTED_ETA[1]
+        # The difference from the limit is a + b ln z in g1, and (a + b z)/z in F2 and FL.
+        has_pole = function != "g1" and name != "NonSinglet"
+        variable = z if has_pole else np.log(z)
+        unit = (1 - z) * (1 if has_pole else z)
+        limit = CubicSpline(LOGIT, (regular / Z + plus / (1 - Z)) * Z**has_pole)(logit(z))
+        if has_pole and log < 0:  # the limit is far larger than the function, and no guide to it
+            limit[:] = 0
+        difference = tabulated[k, 1, c] / unit - limit
+        line = polyval(variable, polyfit(variable[fitted], difference[fitted], 1))
+        true = 0 if name == "NonSinglet" else line  # the non-singlet's difference falls as 1/η
+        erratum[k, 1, c, beyond] = ((true - difference) * unit)[beyond]
+    return erratum
+
+
+def threshold_erratum(projection: str, coupling: str = "VV") -> np.ndarray:
+    """What removes the outliers of LeProHQ's a² gluon grid, at η < 0.7 and Q²/m² > 500."""
+    grid = np.loadtxt(LeProHQ.utils.datadir / f"cg1/cg1-{projection}_{coupling}-bulk.dat")
+    log_eta, log_ratio = grid[1:, 0], grid[0, 1:]
+    values = grid[1:, 1:] * np.exp(log_ratio)  # close to a polynomial in ln(Q²/m²)
+    sound = np.flatnonzero(log_ratio < np.log(500))[-5:]
+    smooth = polyval(log_ratio, polyfit(log_ratio[sound], values[:, sound].T, 3))
+    suspect = np.outer(log_eta < np.log(0.7), log_ratio > np.log(500))
+    outliers = suspect & ~np.isclose(values, smooth, rtol=0.05, atol=0.05)
+    change = RectBivariateSpline(
+        log_eta, log_ratio, outliers * (smooth - values) / np.exp(log_ratio)
+    )
+    erratum = np.zeros((len(LOG_RATIO), 2, 3, len(Z)), np.float32)
+    for k, log in enumerate(LOG_RATIO):
+        z, eta = massive_nodes(np.exp(log))
+        # Below η = 0.1, LeProHQ passes from the grid to the threshold limit.
+        share = np.interp(np.log(eta), [log_eta[0], np.log(0.1)], [0, 1])
+        erratum[k, 1, 2] = 16 * np.pi * np.exp(log) * (1 - z) * share * change.ev(np.log(eta), log)
+    return np.where(abs(erratum) > 1e-3, erratum, 0)  # without the spline's faint ripples
 
 
 def virtual(projection: str) -> np.ndarray:
@@ -118,7 +177,10 @@ def w_table(function: str) -> dict[str, np.ndarray]:
 
 def z_table(function: str) -> dict[str, np.ndarray]:
     excess = [massive(function, r, "AA") - massive(function, r) for r in np.exp(LOG_RATIO)]
-    return {"axial": np.array(excess, np.float32)[:, :, 1:]}
+    axial = np.array(excess, np.float32)
+    erratum = high_energy_erratum(function, axial, np.zeros((1, 2, 3, 3, len(Z))))
+    erratum += threshold_erratum(function, "AA") - threshold_erratum(function)
+    return {"axial": axial[:, :, 1:], "axial_erratum": erratum[:, :, 1:]}
 
 
 def save(name: str, table: dict[str, np.ndarray]) -> None:
@@ -144,6 +206,9 @@ def main() -> None:
         }
         if function == "g1":
             table |= g1_errata(table)
+        limits = table["asymptotic"] + table.get("asymptotic_erratum", 0)
+        table["massive_erratum"] = high_energy_erratum(function, table["massive"], limits)
+        table["massive_erratum"] += threshold_erratum(projection)
         save(function, table)
 
 

@@ -99,7 +99,7 @@ class AxialCoefficients(Coefficients):
 
     def __init__(self, function: str, errata: bool) -> None:
         super().__init__(function, errata)
-        axial = load_table(f"coefficients_Z_{function}")["axial"]
+        axial = load_table(f"coefficients_Z_{function}", errata)["axial"]
         self.table["massive"] = np.concatenate([self.table["massive"], axial], axis=2)
 
     def asymptotic(self, rows: Array, ratio: Array) -> Array:

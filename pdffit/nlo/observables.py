@@ -5,7 +5,7 @@ does, so every event and counter-event reaches every point, and none is lost at 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, permutations
 from typing import Any
@@ -46,6 +46,10 @@ class Jets:
         """The least and the largest boost that put a jet in a range of pseudorapidity."""
         edges = np.arcsinh(np.outer(np.sinh(eta), self.pt[jet] / self._mt[jet]))
         return edges - self.rapidity[jet]
+
+    def eta(self, jet: int, boost: Array) -> Array:
+        """A jet's pseudorapidity after a boost."""
+        return np.arcsinh(np.sinh(self.rapidity[jet] + boost) * self._mt[jet] / self.pt[jet])
 
 
 def cluster(p: Array, radius: float, cone: bool) -> Jets:
@@ -107,9 +111,13 @@ def dijets(final: FinalState, point: Any) -> Iterator[Hits]:
         low, high = jets.boosts(first, (point.eta_1_min, point.eta_1_max))
         for eta in second_ranges(point):
             limits = jets.boosts(second, eta)
-            yield final.boosted(
+            hits = final.boosted(
                 mass, np.maximum(low, limits[0]), np.minimum(high, limits[1]), least
             )
+            if point.delta_eta_max > 0:  # if a jet has a mass, the gap changes with the boost
+                gap = abs(jets.eta(0, hits.boost) - jets.eta(1, hits.boost))
+                hits = replace(hits, factor=hits.factor * (gap < point.delta_eta_max))
+            yield hits
 
 
 def w_lepton(final: FinalState, point: Any) -> Iterator[Hits]:

@@ -56,8 +56,7 @@ class Collision(Process):
                 refuse(points, points[column].abs() > 20, column, "it must be from -20 to 20")
             elif column.endswith("_min"):
                 refuse(points, points[column] <= 0, column, "it must be above 0")
-            if column.endswith("_max"):
-                low = column.replace("_max", "_min")
+            if column.endswith("_max") and (low := column.replace("_max", "_min")) in self.columns:
                 refuse(points, points[column] <= points[low], column, f"it must be above {low}")
         by_mass = (points[self.energy] / points.sqrt_s) ** 2  # x1 x2 s = ŝ, and neither is above 1
         least_x = np.maximum(self.least_momentum(points) / points.sqrt_s, by_mass)

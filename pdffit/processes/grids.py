@@ -1,5 +1,6 @@
 """Spin asymmetries in proton collisions at NLO, from the grids of `python -m pdffit.nlo`."""
 
+import logging
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,6 +15,8 @@ from pdffit.paths import DATA
 from pdffit.processes.base import Process, Ratio
 from pdffit.processes.born import BornAsymmetry
 from pdffit.qcd.grid import GRID, Array
+
+log = logging.getLogger(__name__)
 
 NF = 5
 """The massless flavours of the grids, and so of their coupling and distributions."""
@@ -127,6 +130,18 @@ def with_grids(process: Process | None, points: pd.DataFrame, path: Path) -> Gri
     for label in gridded.lacking(points)[:1]:
         raise InputError(f"{path} has no grid for {label}. Run pdffit.nlo on these points.")
     return gridded
+
+
+def as_gridded(process: Process | None, points: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """A named set's points, without their cut on |Δη| if a user's grids were made without it."""
+    if isinstance(process, BornAsymmetry) and "delta_eta_max" in points:
+        uncut, known = points.drop(columns="delta_eta_max"), set(Grids.read(path).labels)
+        if not known >= set(labels(process, points)) and known >= set(labels(process, uncut)):
+            log.warning(
+                "%s was made without the set's cut on |Δη|. Make it again to have it.", path
+            )
+            return uncut
+    return points
 
 
 @cache

@@ -68,9 +68,10 @@ class Dijet(DoubleSpin):
         "eta_2_max",
         "sides",
         "pT_2_min",
+        "delta_eta_max",
         *RADII,
     )
-    optional = ("pT_2_min", *RADII)
+    optional = ("pT_2_min", "delta_eta_max", *RADII)
     abscissa = energy = "m_jj"
 
     def coverage(self, points: pd.DataFrame) -> tuple[Array, Array]:
@@ -82,6 +83,9 @@ class Dijet(DoubleSpin):
         rule = "it must be below pT_min, since equal cuts make fixed orders unreliable"
         refuse(points, points.pT_2_min >= points.pT_min, "pT_2_min", rule)
         points = super().checked(points)
+        rule = "it must be above 0 and above the gap between the ranges of η, or no dijet passes"
+        gaps = [_least_gap(point) for point in points.itertuples()]
+        refuse(points, points.delta_eta_max <= gaps, "delta_eta_max", rule)
         rule = "the ranges of η must be equal or not overlap, or some dijets would count twice"
         overlap = np.array([_overlap_in_part(point) for point in points.itertuples()])
         refuse(points, overlap, "eta_2_min", rule)
@@ -93,6 +97,7 @@ class Dijet(DoubleSpin):
     def events(self, point: Any, nf: int) -> Events:
         # The mass is 2 pT cosh(gap/2), so the cut on pT limits the gap in η.
         widest = 2 * np.arccosh(max(point.m_jj / (2 * point.pT_min), 1))
+        widest = np.fmin(widest, getattr(point, "delta_eta_max", np.nan))
         first = (point.eta_1_min, point.eta_1_max)
         regions = [_rectangle(first, second, widest) for second in second_ranges(point)]
         eta1, gap, measure = np.concatenate(regions, axis=1)
@@ -105,6 +110,13 @@ def second_ranges(point: Any) -> list[tuple[float, float]]:
     """Where in η a dijet's second jet may be."""
     same, opposite = (point.eta_2_min, point.eta_2_max), (-point.eta_2_max, -point.eta_2_min)
     return {"same": [same], "opposite": [opposite], "both": [same, opposite]}[point.sides]
+
+
+def _least_gap(point: Any) -> float:
+    """The smallest |η1 - η2| that a dijet's ranges allow."""
+    return min(
+        max(low - point.eta_1_max, point.eta_1_min - high, 0) for low, high in second_ranges(point)
+    )
 
 
 def _overlap_in_part(point: Any) -> bool:

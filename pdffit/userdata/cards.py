@@ -21,7 +21,7 @@ from pdffit.measurements.dataset import DataSet
 from pdffit.paths import user_path
 from pdffit.processes import PROCESSES
 from pdffit.processes.external import External
-from pdffit.processes.grids import with_grids
+from pdffit.processes.grids import as_gridded, with_grids
 from pdffit.qcd.grid import Array
 from pdffit.qcd.nuclei import Nucleus
 from pdffit.schema import typed
@@ -107,8 +107,10 @@ def read_card(path: Path) -> DataSet:
         if card.pineappl:
             raise InputError(f"{path} has both grids and pineappl. Keep one.")
         grids = path.parent / user_path(card.grids)
-        theory = with_grids(PROCESSES.get(dataset.process), dataset.kinematics, grids)
-        return replace(dataset, theory=theory)
+        born, points = PROCESSES.get(dataset.process), dataset.kinematics
+        if card.table in catalogue():
+            points = as_gridded(born, points, grids)
+        return replace(dataset, kinematics=points, theory=with_grids(born, points, grids))
     return (
         replace(dataset, theory=_external(dataset, card.pineappl, path))
         if card.pineappl

@@ -7,6 +7,7 @@ import pytest
 
 from pdffit.compose import load_config
 from pdffit.errors import InputError
+from pdffit.measurements.catalogue import load_dataset
 from pdffit.nlo.__main__ import main
 from pdffit.nlo.integration import Generator
 from pdffit.processes.grids import Grids
@@ -128,3 +129,23 @@ def test_a_card_refuses_grids_that_do_not_fit():
         Path("card.yaml").write_text(card)
         with pytest.raises(InputError, match=message):
             read_extra("card.yaml")
+
+
+def test_grids_made_without_a_cut_on_the_gap_in_eta(caplog):
+    """They serve a named set that has gained the cut since, but no file that asks for it."""
+    name = "STAR-2013_2JET_510GEV_D-ALL"
+    points = load_dataset(name).kinematics.assign(value=0.01, stat=0.01)
+    points.drop(columns="delta_eta_max").to_csv("mine.csv", index=False)
+    points.to_csv("cut.csv", index=False)
+    assert generate().labels[0] == (  # as pdffit wrote it before it had the cut
+        "observable=A_LL, sqrt_s=510, m_jj=18.2, pT_min=7, eta_1_min=0.3, eta_1_max=0.9, "
+        "eta_2_min=0.3, eta_2_max=0.9, sides=opposite, pT_2_min=5, R_antikt=0.5"
+    )
+    for table in ("mine.csv", name):
+        Path("card.yaml").write_text(f"table: {table}\ngrids: mine.npz")
+        (dataset,) = read_extra("card.yaml")
+        assert not dataset.theory.lacking(dataset.kinematics)
+        assert ("without the set's cut" in caplog.text) == (table == name)
+    Path("card.yaml").write_text("table: cut.csv\ngrids: mine.npz")
+    with pytest.raises(InputError, match=r"has no grid for .*delta_eta_max=1\.6"):
+        read_extra("card.yaml")

@@ -13,7 +13,7 @@ from pdffit.compose import load_config
 from pdffit.measurements.catalogue import load_dataset
 from pdffit.nlo.integration import GENERATORS
 from pdffit.nlo.lattice import X_MAX
-from pdffit.nlo.observables import cluster
+from pdffit.nlo.observables import FinalState, cluster, dijets
 from pdffit.nlo.run import reference_beams
 from pdffit.nlo.subtraction import Cuts
 from pdffit.processes import own_process
@@ -82,6 +82,18 @@ def test_the_shipped_grids_are_this_calculation(name):
     np.testing.assert_allclose(sigma(shipped), sigma(computed(name)), rtol=0.015)
 
 
+def test_the_shipped_grids_have_the_cut_on_the_gap_in_eta():
+    dataset, generator = load_dataset("STAR-2013_2JET_510GEV_D-ALL"), GENERATORS["dijet"]
+    cut = dataset.kinematics.iloc[[8]]
+    both = pd.concat([cut, cut.drop(columns="delta_eta_max")])
+    with_cut, without = np.divide(
+        *sigma(generator.batch(both, SIZE, 100).ratio(generator.born, both))
+    )
+    (shipped,) = np.divide(*sigma(own_process(dataset).terms(cut, load_config().theory)))
+    assert shipped == pytest.approx(with_cut, rel=0.005)
+    assert shipped > 1.02 * without
+
+
 def born_asymmetries(name, point):
     """By the fit's quadrature, and from the generator."""
     generator, points = GENERATORS[name], pd.DataFrame([point | {"sqrt_s": 510, "R_cone": 0.5}])
@@ -100,6 +112,7 @@ CENTRAL = {"eta_1_min": -1, "eta_1_max": 1, "eta_2_min": -1, "eta_2_max": 1, "si
         ("w", {"charge": 1, "eta": 1, "ET_min": 25, "ET_max": 35}),
         ("jet", {"pT": 5, "eta_min": -5, "eta_max": 5}),
         ("dijet", {"m_jj": 150, "pT_min": 12, "pT_2_min": 10, **ANY_ETA}),
+        ("dijet", {"m_jj": 60, "pT_min": 12, "pT_2_min": 10, "delta_eta_max": 1, **CENTRAL}),
     ],
 )
 def test_the_fits_born_level_in_bins_unlike_the_shipped_ones(name, point):
@@ -171,3 +184,21 @@ def test_jet_algorithms_with_a_radius_of_one_half(softer, gap, cone, jets):
     found = cluster(np.array([*pair, recoil])[..., None], 0.5, cone)
     assert np.count_nonzero(found.pt) == jets
     np.testing.assert_allclose(found.p[:, 1:].sum(axis=0), 0, atol=1e-12)
+
+
+def test_the_gap_in_eta_is_that_of_massive_jets_in_the_laboratory():
+    """Two partons merge, so the jet's pseudorapidity and its rapidity boost differently."""
+    pair = np.array([[1, 1, 0, 0], [1, np.cos(0.7), np.sin(0.7), 0]])
+    recoil = np.array([0, *-pair.sum(axis=0)[1:3], 1.5])
+    recoil[0] = np.linalg.norm(recoil)
+    u = np.linspace(0, 1, 200)
+    final = FinalState(np.array([*pair, recoil])[..., None] * np.ones_like(u), u)
+    cuts = {"pT_min": 8, "pT_2_min": 6, "R_cone": 1, "delta_eta_max": 0.7}
+    for hits in dijets(final, pd.Series(ANY_ETA | cuts)):
+        etas = [
+            np.arcsinh((pz * np.cosh(hits.boost) + e * np.sinh(hits.boost)) / np.hypot(px, py))
+            for e, px, py, pz in (pair.sum(axis=0), recoil)
+        ]
+        passes = abs(etas[0] - etas[1]) < 0.7
+        assert 0.2 < passes.mean() < 0.8
+        np.testing.assert_array_equal(hits.factor > 0, passes)

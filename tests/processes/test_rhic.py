@@ -115,6 +115,12 @@ def test_jets_against_monte_carlo_in_x1_x2_and_angle():
         ].sum(axis=1)
         assert asymmetry("dijet", sides=sides, **dijet) == pytest.approx(above / below, rel=4e-3)
 
+    inside = hard & (eta1 > 0) & (eta1 < 0.8) & (eta2 < -0.3) & (eta2 > -1.8)
+    above, below = weights[:, inside & (eta1 - eta2 < 0.8)].sum(axis=1)
+    cut = asymmetry("dijet", sides="opposite", delta_eta_max=0.8, **dijet)
+    assert cut == pytest.approx(above / below, rel=4e-3)
+    assert cut != pytest.approx(asymmetry("dijet", sides="opposite", **dijet), rel=0.03)
+
 
 @pytest.mark.parametrize(("charge", "eta"), [(-1, 1.2), (-1, -1.2), (1, 0.25), (1, -1.2)])
 def test_w_against_a_sum_over_mass_and_angle(charge, eta):
@@ -163,11 +169,11 @@ def test_no_collision_may_need_x_below_the_grid(process, kinematics):
         PROCESSES[process].checked(points)
 
 
-def checked_dijet(first, second, sides):
+def checked_dijet(first, second, sides, **cuts):
     etas = dict(
         zip(["eta_1_min", "eta_1_max", "eta_2_min", "eta_2_max"], first + second, strict=True)
     )
-    points = pd.DataFrame([{"sqrt_s": 200, "m_jj": 30, "pT_min": 8, "sides": sides} | etas])
+    points = pd.DataFrame([{"sqrt_s": 200, "m_jj": 30, "pT_min": 8, "sides": sides} | etas | cuts])
     dijet = PROCESSES["dijet"]
     return dijet.checked(points.reindex(columns=dijet.columns).assign(where="here"))
 
@@ -186,6 +192,24 @@ def test_no_part_of_a_dijet_bin_counts_twice(first, sides, clear, overlapping):
     assert len(checked_dijet(first, clear, sides)) == 1
     with pytest.raises(InputError, match=r"here: eta_2_min .* count twice"):
         checked_dijet(first, overlapping, sides)
+
+
+@pytest.mark.parametrize(
+    ("second", "sides", "least"),
+    [((0.5, 1), "same", 0), ((0.5, 1), "opposite", 1), ((2, 3), "same", 1), ((2, 3), "both", 1)],
+)
+def test_a_cut_on_the_gap_in_eta_must_leave_some_dijets(second, sides, least):
+    assert len(checked_dijet((0.5, 1), second, sides, delta_eta_max=least + 0.1)) == 1
+    with pytest.raises(InputError, match=r"here: delta_eta_max .* no dijet passes"):
+        checked_dijet((0.5, 1), second, sides, delta_eta_max=least)
+
+
+@pytest.mark.parametrize("topology", "ABCD")
+def test_stars_dijets_of_2013_are_less_than_1_6_apart_in_eta(topology):
+    points = load_dataset(f"STAR-2013_2JET_510GEV_{topology}-ALL").kinematics
+    point = points.iloc[-1].to_dict()
+    expected = asymmetry("dijet", **point | {"delta_eta_max": 1.6})
+    assert asymmetry("dijet", **point) == pytest.approx(expected, rel=1e-12)
 
 
 def test_w_limits():

@@ -54,6 +54,7 @@ STAR-2015_1JET_200GEV_CF-ALL: *jet
 
 # `sides` says where the second jet's range of η lies: as given (same), mirrored (opposite) or
 # either way (both). pT_min and pT_2_min are the cuts on the harder and the softer jet, in GeV.
+# All of 2013 has |Δη| < 1.6, but only the ranges of topology D reach that far.
 STAR-2009_2JET_200GEV_A-ALL: &star200 {process: dijet, observable: A_LL, sqrt_s: 200, pT_min: 8, pT_2_min: 6, R_antikt: 0.6, sides: same}
 STAR-2009_2JET_200GEV_B-ALL: *star200
 STAR-2009_2JET_200GEV_C-ALL: *star200
@@ -66,6 +67,6 @@ STAR-2012_2JET_510GEV_D-ALL: {<<: *star2012, sides: opposite}
 STAR-2013_2JET_510GEV_A-ALL: &star2013 {<<: *star2012, pT_min: 7, pT_2_min: 5}
 STAR-2013_2JET_510GEV_B-ALL: {<<: *star2013, sides: both}
 STAR-2013_2JET_510GEV_C-ALL: {<<: *star2013, sides: both}
-STAR-2013_2JET_510GEV_D-ALL: {<<: *star2013, sides: opposite}
+STAR-2013_2JET_510GEV_D-ALL: {<<: *star2013, sides: opposite, delta_eta_max: 1.6}
 STAR-2015_2JET_200GEV_MIDRAP_SS-ALL: *star200
 STAR-2015_2JET_200GEV_MIDRAP_OS-ALL: {<<: *star200, sides: opposite}

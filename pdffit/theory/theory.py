@@ -17,7 +17,7 @@ from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.theory.beams import Beam, Scales, evolution
 from pdffit.theory.fk import CENTRAL, FKTable, MemberTables, empty_rows, predict
-from pdffit.theory.inputs import InputSet, References, read_input
+from pdffit.theory.inputs import InputSet, References, read_t0
 from pdffit.theory.mhou import VARIATIONS, theory_covariance, varied_by
 from pdffit.theory.parts import Part, Splitter
 
@@ -43,7 +43,7 @@ class Theory:
         for process in self.mhou.processes or ():
             one_of("mhou.processes", process, dict.fromkeys([*PROCESSES, *data.rows("process")]))
         t0 = config.data.t0
-        self.t0_set = None if t0 is None else read_input("data.t0", t0, kind, self.settings)
+        self.t0_set = None if t0 is None else read_t0(t0, kind, self.settings)
         self.references = References(self.settings)
         self._split = Splitter(data, self.settings)
         self._parts = self._split(lambda dataset: dataset.theory or own_process(dataset))
@@ -105,12 +105,19 @@ class Theory:
 
     @cached_property
     def covariance(self) -> Covariance:
-        """The theory covariance, from scale variations with the t0 set."""
+        """The theory covariance, from scale variations with the t0 set.
+
+        A variation that stops at mhou.lowest_scale is continued from there, linearly in ln μ. So
+        it keeps its length, and needs neither αs nor the distributions below that scale.
+        """
         parts = self._split(partial(varied_by, self.mhou))
-        born = np.zeros(len(self.data.values), bool)
+        born, q2 = np.zeros(len(self.data.values), bool), np.ones(len(self.data.values))
         for part in parts:
             born[part.rows] = part.process.order(self.settings) == "lo"
-        shifts = self._with_t0(parts, VARIATIONS) - self._with_t0(parts, (CENTRAL,))
+            q2[part.rows] = part.lowest_q2
+        variations = tuple(replace(s, lowest=self.mhou.lowest_scale) for s in VARIATIONS)
+        shifts = self._with_t0(parts, variations) - self._with_t0(parts, (CENTRAL,))
+        shifts /= [scales.reach(q2) for scales in variations]
         by_scales = dict(zip(VARIATIONS, shifts, strict=True))
         return theory_covariance(
             self.mhou.prescription, by_scales, self.data.points.process.to_numpy(), born

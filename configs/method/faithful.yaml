@@ -14,4 +14,5 @@ mhou:
 training:
   fraction: 1.0
   threshold_on_data: true
-  arc_length_veto: false
+  wait_for_positivity: true
+  veto_shapes: false

@@ -23,7 +23,8 @@ class TrainingConfig:
     precision: int
     unsplit: int = 0
     threshold_on_data: bool = False
-    arc_length_veto: bool = True
+    wait_for_positivity: bool = False
+    veto_shapes: bool = True
 
     def __post_init__(self) -> None:
         within("training.epochs", self.epochs, 1, 10_000_000)

@@ -149,6 +149,8 @@ class Replicas(LightningModule):
         if end == limit:
             self.set_epoch(end)
             _, chi2, feasible = self.judge()
+        elif self.settings.wait_for_positivity:
+            self.stopping.wait_where_outdone(chi2[:, 1], (2 * self.chi2.points[:, 1]).sqrt())
         self._record(start // BLOCK, end, chi2, feasible)
 
         stopped = (self.stopping.last_epoch < end) | ~chi2.isfinite().all(dim=1)

@@ -76,10 +76,10 @@ class Setup:
         residuals = np.concatenate([predictions - case.values, predictions - in_training])
         quality, error = np.split(chi2(residuals[:, case.used], covariance), 2)
         settings = problem.config.training
-        names = distribution.smooth if settings.arc_length_veto else ()
+        names = distribution.smooth if settings.veto_shapes else ()
         smooth = np.reshape([combination(name) for name in names], (-1, len(PARTONS)))
         arcs = arc_lengths(smooth @ distribution.to_partons @ model.at(ARC_X))
-        outran = error * points > max(1, 10 * settings.compression)
+        outran = settings.veto_shapes & (error * points > max(1, 10 * settings.compression))
         verdict = verdicts(outcome, quality, arcs, points, settings.veto_sigmas, outran)
         return Ensemble(
             outcome, model, predictions, quality, error * points, verdict, problem.config.replicas

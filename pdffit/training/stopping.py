@@ -35,6 +35,13 @@ class Stopping(PerReplica):
         torch.where(better.unsqueeze(1), weights, self.best_weights, out=self.best_weights)
         torch.where(better, epoch + (self.patience + 1), self.last_epoch, out=self.last_epoch)
 
+    def wait_where_outdone(self, chi2: Tensor, margin: Tensor) -> None:
+        """Give up a best that a validation χ² lies far below, though at a forbidden epoch.
+
+        Such a replica is still learning, so its patience begins again with its next best.
+        """
+        self.last_epoch.masked_fill_(chi2 + margin < self.best_loss, NEVER)
+
     @property
     def best_epoch(self) -> Tensor:
         """-1 where there is none yet."""

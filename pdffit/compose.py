@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import MISSING, fields
+from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
@@ -15,10 +15,12 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from pdffit.config import SCHEMAS
+from pdffit.config import METHODS, SCHEMAS, one_of
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.files import read_settings
 from pdffit.paths import CONFIGS, user_path
+from pdffit.results.migration import METHOD_OF_FORMAT_1, is_format_1, is_stored, is_whole, migrated
+from pdffit.results.sweeps import job_folders
 from pdffit.schema import entry_of, explain, flatten, keys, merged, typed
 
 TEXT_KEYS = (
@@ -87,6 +89,7 @@ def checked(command: str, config: DictConfig) -> Any:
 
 def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list[str]:
     """Arguments as Hydra needs them: text quoted, and config=FILE turned into an experiment."""
+    arguments = [*arguments, *_method_to_resume(_by_key(arguments))]
     prepared = []
     for argument in arguments:
         key, _, value = argument.partition("=")
@@ -98,7 +101,7 @@ def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list
         if key == "config":
             if any(other.lstrip("+").startswith("experiment=") for other in arguments):
                 raise InputError("config= takes the place of an experiment: give only one of them.")
-            argument = f"+experiment={_store_saved(value, command)}"
+            argument = f"+experiment={_store_saved(value, command, _by_key(arguments))}"
         elif key == "experiment":
             argument = f"+{argument}"
         elif value == "{}":
@@ -119,23 +122,51 @@ def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list
     return prepared
 
 
-def _store_saved(name: str, command: str) -> str:
-    """Offer each section as an option of its group, so that `mhou=none` still overrides it."""
+def _by_key(arguments: Sequence[str]) -> dict[str, str]:
+    return dict(argument.split("=", 1) for argument in arguments if "=" in argument)
+
+
+def _store_saved(name: str, command: str, chosen: Mapping[str, str]) -> str:
+    """Make an experiment of a config file, for a command line with these keys and values.
+
+    Its sections take the place of their groups' options, and are laid over the method's values as
+    well. A group that the command line replaces, as `mhou=none` does, gets the method's values.
+    """
     path = user_path(name) / "config.yaml" if user_path(name).is_dir() else user_path(name)
+    schema = SCHEMAS[command]
     names = {c: {field.name for field in fields(schema)} for c, schema in SCHEMAS.items()}
     of_other_commands = set().union(*names.values()) - names[command]
     saved = {k: value for k, value in read_settings(path).items() if k not in of_other_commands}
-    merged(SCHEMAS[command], saved, f"{path}: ")
+    merged(schema, saved, f"{path}: ")
+    if stored := is_stored(saved, schema):
+        saved = migrated(saved, schema)
     store, defaults = ConfigStore.instance(), []
-    groups: dict[str, Any] = {f.name: f.type for f in fields(SCHEMAS[command]) if f.name in GROUPS}
-    for group, schema in groups.items():
-        # An older run lacks the keys that came later, but must not inherit the default's entries.
-        required = {f.name for f in fields(schema) if f.default is f.default_factory is MISSING}
-        if required <= set(saved.get(group, ())):
-            store.store("saved", saved.pop(group), group=group)
-            defaults.append({f"override /{group}": "saved"})
+    if (method := saved.pop("method", None)) is not None:
+        one_of(f"{path}: method", method, METHODS)
+        if stored and chosen.get("method", method) != method:
+            raise InputError(
+                f"{path} holds every value of method={method}, so method={chosen['method']} would "
+                "change nothing. Give +experiment=NAME in place of this config."
+            )
+        defaults.append({"override /method": method})
+    groups = {f.name: f.type for f in fields(schema) if f.name in GROUPS}
+    whole = [group for group, section in groups.items() if is_whole(saved.get(group), section)]
+    for group in whole:
+        store.store("saved", saved.pop(group) if group in chosen else saved[group], group=group)
+        defaults.append({f"override /{group}": "saved"})
+    if "model" in whole and "model" not in chosen and (not stored or groups.keys() & chosen):
+        # The method's values for a model are filed under the name of its option.
+        defaults.append({"override /method/models": "${method}_" + saved["model"]["distribution"]})
     store.store("saved", {"defaults": defaults, **saved}, group="experiment", package="_global_")
     return "saved"
+
+
+def _method_to_resume(chosen: Mapping[str, str]) -> list[str]:
+    """The command line that began a run of format 1, which names no method, goes on with it."""
+    if chosen.get("resume", "").lower() != "true" or "method" in chosen or "output" not in chosen:
+        return []
+    begun = any(map(is_format_1, job_folders(user_path(chosen["output"].strip("'\"")))))
+    return [f"method={METHOD_OF_FORMAT_1}"] if begun else []
 
 
 def _text(value: Any, in_list: bool = False) -> str:

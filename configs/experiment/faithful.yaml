@@ -4,3 +4,5 @@ defaults:
   - nnlo_mhou
   - _self_
 name: pdffit_faithful
+training:
+  fraction: 1.0  # with method=published too

@@ -19,13 +19,14 @@ from pdffit.pages.citations import with_citations
 from pdffit.pages.search import search_page
 from pdffit.results.folder import claim, make_folder, saved_settings, write_settings, write_summary
 from pdffit.results.loggers import check_logger, logger
+from pdffit.results.migration import corrected_inputs
 from pdffit.results.resumable import (
     CHECKPOINTS,
     changed_inputs,
     check_output,
-    differences,
     enter,
     lock,
+    other_settings,
     withdraw,
     writing_to,
 )
@@ -105,9 +106,12 @@ def _join(study: Study, config: HyperoptConfig, inputs: dict[str, float]) -> Non
             raise InputError(f"{where} in this storage is not pdffit's. Choose another name.")
         study.set_user_attr("pdffit", {"settings": settings, "inputs": inputs})
     first = study.user_attrs["pdffit"]
-    if changed := differences(first["settings"], settings, (*FREE, "storage")):
+    if changed := other_settings(first["settings"], config, (*FREE, "storage")):
         raise InputError(f"{where} has other settings: {changed}.")
-    if changed := changed_inputs(first["inputs"], inputs):
+    sums = first["inputs"]
+    if "method" not in first["settings"]:  # a study of format 1
+        sums = corrected_inputs(sums, inputs, config)
+    if changed := changed_inputs(sums, inputs):
         raise InputError(f"{where} was begun with other {changed} than the files give here.")
     begun = max((trial.user_attrs.get("place", 0) + 1 for trial in study.trials), default=0)
     if config.trials < begun:

@@ -7,6 +7,7 @@ default is the choice of `method=published`, so a stored config that lacks it ke
 from pdffit.config.checks import check_name, interval, one_of, positive, require, within, words
 from pdffit.config.commands import (
     MAX_REPLICAS,
+    METHODS,
     SCHEMAS,
     SPARE_OFFSET,
     ClosureConfig,
@@ -32,6 +33,7 @@ from pdffit.config.training import LoggerConfig, TrainingConfig
 
 __all__ = [
     "MAX_REPLICAS",
+    "METHODS",
     "ORDERS",
     "SCHEMAS",
     "SPARE_OFFSET",

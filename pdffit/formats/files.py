@@ -17,7 +17,7 @@ from pdffit.paths import user_path
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Of run folders."""
 MAX_MEGABYTES = 20
 SCRATCH = ".pdffit-"

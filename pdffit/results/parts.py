@@ -12,8 +12,9 @@ from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays
 from pdffit.paths import user_path
 from pdffit.results.folder import read_config
-from pdffit.results.resumable import changed_inputs, differences, read_inputs
+from pdffit.results.resumable import changed_inputs, differences, inputs_as_of_now, read_inputs
 from pdffit.results.sweeps import job_folders
+from pdffit.schema import typed
 from pdffit.training.outcome import Outcome
 
 OWN = ("name", "replicas", "first_replica", "nuclei")
@@ -70,8 +71,9 @@ class Parts:
 
     def trained_with(self, inputs: Mapping[str, float]) -> Outcome:
         """The outcome, if every part had these inputs."""
+        config = typed(FitConfig, self.settings)
         for folder in self.folders:
-            if changed := changed_inputs(read_inputs(folder), inputs):
+            if changed := changed_inputs(inputs_as_of_now(folder, inputs, config), inputs):
                 raise InputError(
                     f"{folder} was fitted with other {changed} than its files give now."
                 )

@@ -10,12 +10,13 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from pdffit.config import TrainedConfig
+from pdffit.config import Config, TrainedConfig
 from pdffit.errors import FitError, InputError
 from pdffit.formats.files import FORMAT_VERSION, SCRATCH, check_new, discard, read_yaml, write_text
 from pdffit.formats.stored import check_version
 from pdffit.paths import user_path
 from pdffit.results.folder import claim, make_folder, saved_settings
+from pdffit.results.migration import corrected_inputs, is_format_1, migrated
 from pdffit.schema import flatten
 
 CHECKPOINTS = "checkpoints"
@@ -37,6 +38,14 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any], free: tuple[str,
     ]
     named = [_difference(key, before.get(key), after.get(key)) for key in keys[:5]]
     return "; ".join(named) + (f"; and {len(keys) - 5} more" if len(keys) > 5 else "")
+
+
+def other_settings(stored: Mapping[str, Any], config: TrainedConfig, free: tuple[str, ...]) -> str:
+    """What keeps a config from going on with a stored run or study."""
+    stored = migrated(stored, type(config))
+    if stored["method"] != config.method:  # which explains most other differences
+        return f"it was begun with method={stored['method']}, so add that to the command"
+    return differences(stored, saved_settings(config), free)
 
 
 def _difference(key: str, old: Any, new: Any) -> str:
@@ -70,7 +79,7 @@ def check_output(config: TrainedConfig, free: tuple[str, ...] = ()) -> None:
         others := [p.name for p in saved.parent.iterdir() if p != saved and SCRATCH not in p.name]
     ):
         raise InputError(f"Cannot resume {config.output}: it holds {min(others)}, and is no run.")
-    elif changed := differences(read_yaml(saved), saved_settings(config), free):
+    elif changed := other_settings(read_yaml(saved), config, free):
         raise InputError(f"Cannot resume {config.output} with other settings: {changed}.")
 
 
@@ -95,7 +104,7 @@ def enter(
         claim(folder, config)
     if not (path := folder / "inputs.json").exists():
         write_text(path, json.dumps({"format_version": FORMAT_VERSION, **inputs}))
-    begun = read_inputs(folder)
+    begun = inputs_as_of_now(folder, inputs, config)
     if changed := changed_inputs(begun, inputs) or changed_inputs(inputs, begun):
         raise InputError(f"Cannot resume {folder}: its {changed} are not those that it began with.")
 
@@ -113,6 +122,12 @@ def read_inputs(folder: Path) -> dict[str, float]:
         raise InputError(f"{folder / 'inputs.json'} is missing or damaged.") from None
     check_version(folder, inputs.pop("format_version", 1))
     return inputs
+
+
+def inputs_as_of_now(folder: Path, now: Mapping[str, float], config: Config) -> dict[str, float]:
+    """The sums that a run began with, as this version of pdffit would have computed them."""
+    begun = read_inputs(folder)
+    return corrected_inputs(begun, now, config) if is_format_1(folder) else begun
 
 
 @contextmanager

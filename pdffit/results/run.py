@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pdffit.config import Config, FitConfig, PredictConfig
+from pdffit.config import ClosureConfig, Config, FitConfig, HyperoptConfig, PredictConfig
 from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays, read_yaml
 from pdffit.formats.stored import EACH, read_summary, read_table
@@ -17,6 +17,7 @@ from pdffit.paths import user_path
 from pdffit.qcd.grid import Array
 from pdffit.qcd.nuclei import Nucleus
 from pdffit.results.folder import read_config
+from pdffit.results.migration import migrated
 from pdffit.results.pdf import PDF, Flavour
 from pdffit.results.verdict import Verdict, judge
 from pdffit.theory.inputs import InputSet, read_bound_protons
@@ -29,6 +30,7 @@ class Result:
 
     layout: ClassVar[dict[str, Any]] = {}
     """What its summary must hold."""
+    schema: ClassVar[type[Config]] = Config
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = user_path(folder).absolute()
@@ -39,7 +41,8 @@ class Result:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return read_yaml(self.folder / "config.yaml")
+        """With the defaults of any keys that came after the run."""
+        return migrated(read_yaml(self.folder / "config.yaml"), self.schema)
 
 
 class Run(Result):
@@ -158,6 +161,7 @@ class Search(Result):
     """A hyperparameter scan."""
 
     layout: ClassVar[dict[str, Any]] = {"trials": int, "best": {"trial": int}}
+    schema = HyperoptConfig
 
     def __repr__(self) -> str:
         best, count = self.summary["best"]["trial"], self.summary["trials"]
@@ -178,6 +182,7 @@ class Closure(Result):
     """A closure test."""
 
     layout: ClassVar[dict[str, Any]] = dict.fromkeys(("chi2", "coverage", "bias_variance"), float)
+    schema = ClosureConfig
 
     def __repr__(self) -> str:
         figures = ", ".join(f"{key} {self.summary[key]:.3g}" for key in self.layout)

@@ -120,7 +120,7 @@ def test_an_unpolarised_export_keeps_its_valence_quarks(small, tmp_path):
 
 def test_summary_and_predictions(small_fit, small, stored):
     summary, table = small_fit.summary, small_fit.predictions
-    assert (summary["format_version"], summary["replicas"], summary["points"]) == (1, 4, len(table))
+    assert (summary["format_version"], summary["replicas"], summary["points"]) == (2, 4, len(table))
     assert summary["replica_epochs"] == small_fit.replicas.epochs.sum()
     assert summary["replicas_trained"] == len(small_fit.replicas)
     assert set(summary["seconds"]) == {"setup", "training", "export", "report"}

@@ -1,10 +1,12 @@
 """Hydra's composition of configs/, with overrides, into a checked config."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from hydra import compose, initialize_config_dir
@@ -19,9 +21,12 @@ from pdffit.config import METHODS, SCHEMAS, one_of
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.files import read_settings
 from pdffit.paths import CONFIGS, user_path
+from pdffit.results.extra_data import as_in_run, changed_files, copies_in
 from pdffit.results.migration import METHOD_OF_FORMAT_1, is_format_1, is_stored, is_whole, migrated
 from pdffit.results.sweeps import job_folders
 from pdffit.schema import entry_of, explain, flatten, keys, merged, typed
+
+log = logging.getLogger(__name__)
 
 TEXT_KEYS = (
     "name",
@@ -140,6 +145,8 @@ def _store_saved(name: str, command: str, chosen: Mapping[str, str]) -> str:
     merged(schema, saved, f"{path}: ")
     if stored := is_stored(saved, schema):
         saved = migrated(saved, schema)
+    if "extra_data" not in chosen and (copies := copies_in(path.parent)):
+        saved["extra_data"] = [_kept(e, copies.get(str(e))) for e in saved.get("extra_data", [])]
     store, defaults = ConfigStore.instance(), []
     if (method := saved.pop("method", None)) is not None:
         one_of(f"{path}: method", method, METHODS)
@@ -159,6 +166,17 @@ def _store_saved(name: str, command: str, chosen: Mapping[str, str]) -> str:
         defaults.append({"override /method/models": "${method}_" + saved["model"]["distribution"]})
     store.store("saved", {"defaults": defaults, **saved}, group="experiment", package="_global_")
     return "saved"
+
+
+def _kept(entry: str, copy: Path | None) -> str:
+    """An entry of a saved config's extra_data, with the content that its run read."""
+    for file in changed_files(entry, copy)[:1] if copy else ():
+        log.warning(
+            "%s has changed since the run, whose own copy is used. extra_data=[%s] takes the new.",
+            file,
+            entry,
+        )
+    return as_in_run(entry, copy)
 
 
 def _method_to_resume(chosen: Mapping[str, str]) -> list[str]:

@@ -19,12 +19,18 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     z, rng = settings.sample(family, fewest_members=3), np.random.default_rng(0)
     subset = choose(z, settings.members, rng)
     quality = beats_random(z, subset, rng)
-    summary = {"method": "Compressed", "chosen": (subset + 1).tolist(), "beats_random": quality}
+    summary: dict[str, Any] = {
+        "method": "Compressed",
+        "chosen": (subset + 1).tolist(),
+        "beats_random": quality,
+    }
+    summary["distinct_replicas"] = distinct = family.distinct(subset)
+    repeats = f", of which {distinct} are distinct," if distinct < len(subset) else ""
     name = settings.name or f"{family.name}_{len(subset)}"
     folder = family.derive(Recipe.chosen(family.first, subset), settings.output, name, summary)
     shares = ", ".join(f"{statistic} {share:.0%}" for statistic, share in quality.items())
     say(
-        f"Wrote {len(subset)} of {len(z)} replicas to {folder}. Share of random subsets that "
-        f"they beat: {shares}."
+        f"Wrote {len(subset)} of {len(z)} replicas{repeats} to {folder}. Share of random subsets "
+        f"that they beat: {shares}."
     )
     return PDF(folder)

@@ -30,4 +30,6 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
         f"Wrote {len(weights)} eigenvectors to {folder}. At every point they keep at least "
         f"{kept.min():.1%} of the error."
     )
+    if (distinct := family.distinct()) <= len(weights):
+        say(f"With {distinct} distinct replicas, only the first {distinct - 1} carry an error.")
     return PDF(folder)

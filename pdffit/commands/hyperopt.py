@@ -17,7 +17,14 @@ from pdffit.errors import FitError, InputError
 from pdffit.formats.files import FORMAT_VERSION, discard, write_text
 from pdffit.pages.citations import with_citations
 from pdffit.pages.search import search_page
-from pdffit.results.folder import claim, make_folder, saved_settings, write_settings, write_summary
+from pdffit.results.folder import (
+    claim,
+    make_folder,
+    saved_settings,
+    settings_in,
+    write_settings,
+    write_summary,
+)
 from pdffit.results.loggers import check_logger, logger
 from pdffit.results.migration import corrected_inputs
 from pdffit.results.resumable import (
@@ -136,7 +143,7 @@ def _deliver(folder: Path, shared: SharedStudy, kfold: KFold) -> Search:
     if COMPLETE not in fates:
         raise FitError(f"No trial gave a usable fit: {tally(fates)}. See {folder / 'trials.csv'}.")
     best, limits = select(trials)
-    settings = saved_settings(with_parameters(config, records[best]))
+    settings = settings_in(folder, with_parameters(config, records[best]))
     write_settings(folder / "best.yaml", {key: settings[key] for key in IN_BEST})
     summary: dict[str, Any] = {
         "format_version": FORMAT_VERSION,

@@ -16,11 +16,15 @@ from pdffit.schema import typed
 
 @dataclass
 class Settings:
-    """`device` and `workers` train replacements, should the vetoes leave too few."""
+    """`device` and `workers` train replacements, should the vetoes leave too few.
+
+    `extra_data` says where the files are now, for parts of format 1, which have no copy of them.
+    """
 
     output: str | None = None
     name: str | None = None
     nuclei: Any = None
+    extra_data: Any = None
     resume: bool = False
     device: str = "auto"
     workers: int | None = None
@@ -28,6 +32,16 @@ class Settings:
 
 def _listed(value: Any) -> list[str]:
     return re.findall(r"[\w.]+", value) if isinstance(value, str) else list(value)
+
+
+def _paths(value: Any) -> list[str]:
+    """
+    >>> _paths("[a b.csv, c/d.yaml]"), _paths(None)
+    (['a b.csv', 'c/d.yaml'], [])
+    """
+    if isinstance(value, str):
+        value = [entry.strip() for entry in value.removeprefix("[").removesuffix("]").split(",")]
+    return [str(entry) for entry in value or ()]
 
 
 def run(sources: Sequence[str], given: Mapping[str, Any]) -> Fit:
@@ -38,9 +52,11 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> Fit:
         "nuclei": parts.settings.get("nuclei", [])
         if settings.nuclei is None
         else _listed(settings.nuclei),
+        "extra_data": _paths(settings.extra_data) or parts.settings["extra_data"],
         "logger": {"kind": "csv"},
     }
     config = typed(FitConfig, parts.settings | here)
+    parts.check_files(config)
     say(f"Merging {len(parts.folders)} parts into {config.replicas} replicas.")
     merged = fit.run(config, parts)
     if set(merged.summary.get("merged", ())) != set(parts.facts["merged"]):

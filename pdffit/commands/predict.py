@@ -6,6 +6,7 @@ from pdffit.config import PredictConfig
 from pdffit.display import say, show_chi2
 from pdffit.distributions import kind_of
 from pdffit.formats.files import check_new, new_folder
+from pdffit.results.extra_data import keep_copies
 from pdffit.results.folder import claim, close_run
 from pdffit.results.run import Run
 from pdffit.results.summary import compare
@@ -25,6 +26,7 @@ def run(config: PredictConfig) -> Run:
     predictions, summary = compare(theory, pdf.errors.central(values), error)
     with new_folder(config.output, config.name) as (draft, folder):
         claim(draft, config)
+        keep_copies(draft, config.extra_data)
         close_run(draft, predictions, {"pdf": pdf.name} | summary)
     show_chi2(summary)
     say(f"Wrote the predictions of {pdf.name} to {folder}.")

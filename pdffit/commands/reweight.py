@@ -10,18 +10,18 @@ from pdffit.config import Config, require
 from pdffit.display import say
 from pdffit.distributions import kind_of
 from pdffit.ensembles.reweighting import effective_replicas, unweight, weights
-from pdffit.errors import FitError, InputError
+from pdffit.errors import FitError
 from pdffit.formats.files import check_new
 from pdffit.measurements.covariance import chi2
-from pdffit.measurements.data import Data
-from pdffit.paths import user_path
 from pdffit.qcd.kinds import KINDS
 from pdffit.results.family import Family, Recipe
+from pdffit.results.folder import saved_settings
 from pdffit.results.pdf import PDF
-from pdffit.results.run import Run
+from pdffit.results.provenance import Provenance
 from pdffit.schema import flatten
 from pdffit.theory.fk import predict
 from pdffit.theory.inputs import compared
+from pdffit.theory.repeats import measurements, refuse_repeats
 from pdffit.theory.selection import select_data, set_names
 from pdffit.theory.theory import Theory
 from pdffit.threads import one_thread
@@ -38,7 +38,10 @@ NO_DATA: dict[str, Any] = {
 
 @one_thread
 def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
-    config, data = _new_data(sources, given)
+    origin = Provenance.of(sources[0]) if len(sources) == 1 else Provenance()
+    config = _settings(origin, given)
+    data = select_data(config)
+    refuse_repeats(new := measurements(data), origin.data, " ".join(sources))
     family = Family(sources)
     theory = Theory(config, data, kind_of(config))
     bound = family.bound_protons if KINDS[theory.kind].has_nuclei else None
@@ -47,7 +50,7 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     values = prior.errors.others(predict(tables, prior.bound_in(theory.nuclei), len(data.values)))
     covariance = data.covariance(values.mean(axis=0)) + theory.covariance
     weight = weights(len(data.values) * chi2(values - data.values, covariance))
-    effective = effective_replicas(weight)
+    effective = effective_replicas(np.bincount(family.originals, weight))
     if effective < FEWEST:
         raise FitError(
             f"Only {effective:.1f} of the {len(weight)} replicas remain effective, so these data "
@@ -63,9 +66,11 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
         "effective_replicas": effective,
         "weights": weight.tolist(),
     }
-    recipe = Recipe.chosen(family.first, unweight(weight, len(weight)))
+    chosen = unweight(weight, len(weight))
+    summary["distinct_replicas"] = family.distinct(chosen)
+    family.provenance = origin.reweighted(new, saved_settings(config))
     name = config.name if "name" in given else f"{family.name}_reweighted"
-    folder = family.derive(recipe, config.output, name, summary)
+    folder = family.derive(Recipe.chosen(family.first, chosen), config.output, name, summary)
     say(
         f"chi2/N of the new data goes from {before:.3f} to {after:.3f}, with {effective:.1f} "
         f"of {len(weight)} replicas effective. Wrote {folder}."
@@ -73,18 +78,13 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     return PDF(folder)
 
 
-def _new_data(sources: Sequence[str], given: Mapping[str, Any]) -> tuple[Config, Data]:
-    """The theory is that of the run, or for another set that of `experiment`."""
+def _settings(origin: Provenance, given: Mapping[str, Any]) -> Config:
+    """The theory is that of the set's fit, or for a set from elsewhere that of `experiment`."""
     settings = NO_DATA | dict(flatten(given))
     experiment = settings.pop("experiment", None)
-    fitted = len(sources) == 1 and (user_path(sources[0]) / "config.yaml").is_file()
-    if fitted and not experiment:
-        settings.setdefault("config", sources[0])
+    if origin.config and not experiment:
+        settings.setdefault("config", origin.config)
     config = load_config(experiment, settings)
     require(bool(config.extra_data or set_names(config.data)), "extra_data", [], "the new data")
     check_new(config.output)
-    data = select_data(config)
-    for name in Run(sources[0]).summary["datasets"] if fitted else ():
-        if name in data.rows("dataset"):
-            raise InputError(f"{sources[0]} was fitted to {name} already, which would count twice.")
-    return config, data
+    return config

@@ -9,7 +9,13 @@ from time import perf_counter
 from pdffit.config import TrainedConfig
 from pdffit.display import progress_bar, say
 from pdffit.results.loggers import check_logger, logger
-from pdffit.results.resumable import CHECKPOINTS, check_output, is_finished, working_folder
+from pdffit.results.resumable import (
+    CHECKPOINTS,
+    check_output,
+    is_finished,
+    with_own_data,
+    working_folder,
+)
 from pdffit.results.run import Result
 from pdffit.training.outcome import Outcome
 from pdffit.training.problem import Problem
@@ -40,7 +46,7 @@ def is_done(config: TrainedConfig) -> bool:
 
 def build(config: TrainedConfig) -> Setup:
     say("Building the theory.")
-    return Setup.build(config)
+    return Setup.build(with_own_data(config))
 
 
 @contextmanager

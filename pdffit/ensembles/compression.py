@@ -10,7 +10,7 @@ RESTARTS = 8
 
 def statistics(z: Array) -> dict[str, Array]:
     """Of an ensemble of shape (replica, point)."""
-    unit = (z - z.mean(axis=0)) / z.std(axis=0)
+    unit = (z - z.mean(axis=0)) / np.maximum(z.std(axis=0), 1e-12)  # all may be one replica
     square = unit * unit
     return {
         "mean": z.mean(axis=0),

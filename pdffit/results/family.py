@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from hashlib import sha256
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from pdffit.qcd.grid import Array
 from pdffit.qcd.uncertainty import ErrorModel, with_mean
 from pdffit.results.folder import write_summary
 from pdffit.results.pdf import PDF
+from pdffit.results.provenance import Provenance
 from pdffit.theory.inputs import BOUND_PROTONS, InputSet, read_bound_protons
 
 KEPT_BYTES = 2e9
@@ -87,6 +89,24 @@ class Family:
         if self.bound_protons:
             self._check_members(BOUND_PROTONS, len(self.bound_protons.xf))
 
+    @cached_property
+    def provenance(self) -> Provenance:
+        """The data and the settings that a derived set inherits."""
+        return Provenance.of(self.source)
+
+    @cached_property
+    def originals(self) -> Array:
+        """For each replica, the position of the first that equals it. Reweighting repeats some."""
+        first: dict[bytes, int] = {}
+        replicas = self.first.errors.others(self.first.subgrids[0].xf)
+        return np.array(
+            [first.setdefault(sha256(xf.tobytes()).digest(), k) for k, xf in enumerate(replicas)]
+        )
+
+    def distinct(self, positions: Array | slice = slice(None)) -> int:
+        """How many different replicas there are, among all or among those at some positions."""
+        return len(np.unique(self.originals[positions]))
+
     def __iter__(self) -> Iterator[PdfSet]:
         size = sum(grid.xf.nbytes for grid in self.first.subgrids)
         for count, folder in enumerate(self._folders, 1):
@@ -113,6 +133,7 @@ class Family:
                 "sets": names,
                 "members": len(recipe.headers),
             }
+            made |= self.provenance.write(draft)
             write_summary(draft, {"format_version": FORMAT_VERSION} | made | summary)
         return folder
 

@@ -1,9 +1,9 @@
 """Writing a run folder. summary.json marks a finished run, so it comes after all the results."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import yaml
@@ -13,8 +13,11 @@ from pdffit.errors import InputError
 from pdffit.formats.files import output_folder, read_yaml, write_text
 from pdffit.formats.sheet import write_sheet
 from pdffit.paths import user_path, without_password
-from pdffit.schema import Schema, typed
+from pdffit.results.extra_data import as_in_run, copies_in
+from pdffit.schema import typed
 from pdffit.theory.inputs import REFERENCES, SHIPPED
+
+Schema = TypeVar("Schema", bound=Config)
 
 
 def make_folder(config: Config) -> Path:
@@ -28,7 +31,13 @@ def make_folder(config: Config) -> Path:
 
 
 def claim(folder: Path, config: Config) -> None:
-    write_settings(folder / "config.yaml", saved_settings(config))
+    write_settings(folder / "config.yaml", settings_in(folder, config))
+
+
+def settings_in(folder: Path, config: Config) -> dict[str, Any]:
+    """`saved_settings`, with extra_data as the run first named them, wherever they are now."""
+    settings = saved_settings(config)
+    return settings | {"extra_data": list(copies_in(folder)) or settings["extra_data"]}
 
 
 def write_settings(path: Path, settings: dict[str, Any]) -> None:
@@ -61,8 +70,11 @@ def saved_settings(config: Config) -> dict[str, Any]:
 
 
 def read_config(folder: Path, schema: type[Schema], **unsaved: Any) -> Schema:
+    """With the run's copy in place of any extra_data that have moved or changed."""
     path = folder / "config.yaml"
-    return typed(schema, read_yaml(path) | {"output": None, **unsaved}, f"{path}: ")
+    config = typed(schema, read_yaml(path) | {"output": None, **unsaved}, f"{path}: ")
+    copies = copies_in(folder)
+    return replace(config, extra_data=[as_in_run(e, copies.get(e)) for e in config.extra_data])
 
 
 def close_run(folder: Path, predictions: pd.DataFrame, summary: dict[str, Any]) -> None:

@@ -10,9 +10,16 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
+import numpy as np
+
 from pdffit.config import ClosureConfig, Config
 from pdffit.formats.files import read_yaml
-from pdffit.theory.selection import set_names
+from pdffit.formats.stored import read_table
+from pdffit.measurements.catalogue import catalogue
+from pdffit.paths import user_path
+from pdffit.theory.repeats import measurements
+from pdffit.theory.selection import select_data, set_names
+from pdffit.userdata import read_extra
 
 METHOD_OF_FORMAT_1 = "published"
 ALWAYS_STORED = ("data", "theory", "mhou", "model", "training")
@@ -76,3 +83,21 @@ def corrected_inputs(
         for key in shifts.keys() & begun.keys() & now.keys()
         if abs(now[key] - begun[key]) <= shifts[key] + CORRECTED_TABLES_SHIFT * abs(now[key])
     }
+
+
+def changed_since_fit(folder: Path, config: Config) -> str | None:
+    """An entry of extra_data whose points are not those in a finished fit's predictions.csv.
+
+    A fit of format 1 has no copy of its files to compare with.
+    """
+    path, entries = folder / "predictions.csv", config.extra_data
+    if not (entries and path.is_file() and all(user_path(entry).exists() for entry in entries)):
+        return None
+    then, now = read_table(path, None, "dataset"), measurements(select_data(config))
+    columns = then.columns.intersection(now.select_dtypes("number").columns)
+    for entry in entries:
+        names = [dataset.name for dataset in read_extra(entry) if dataset.name not in catalogue()]
+        old, new = (t.loc[t.dataset.isin(names), columns].to_numpy(float) for t in (then, now))
+        if old.shape != new.shape or not np.allclose(old, new, 1e-9, 0, equal_nan=True):
+            return entry
+    return None

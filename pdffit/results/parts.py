@@ -11,7 +11,9 @@ from pdffit.config import FitConfig
 from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays
 from pdffit.paths import user_path
+from pdffit.results.extra_data import copies_in
 from pdffit.results.folder import read_config
+from pdffit.results.migration import changed_since_fit
 from pdffit.results.resumable import changed_inputs, differences, inputs_as_of_now, read_inputs
 from pdffit.results.sweeps import job_folders
 from pdffit.schema import typed
@@ -68,6 +70,18 @@ class Parts:
     @property
     def fingerprint(self) -> dict[str, float]:
         return {"merged parts": float(np.sqrt(self.outcome.numbers).sum())}
+
+    def check_files(self, config: FitConfig) -> None:
+        """Refuse extra_data that are gone or have changed, where no copy could stand in."""
+        first = self.folders[0]
+        for entry in config.extra_data:
+            if not user_path(entry).exists():
+                raise InputError(
+                    f"{first} was fitted to {entry}, which is gone. Say where its data files are "
+                    "now with extra_data=[...]."
+                )
+        if not copies_in(first) and (file := changed_since_fit(first, config)):
+            raise InputError(f"{first} was fitted with other data than {file} holds now.")
 
     def trained_with(self, inputs: Mapping[str, float]) -> Outcome:
         """The outcome, if every part had these inputs."""

@@ -16,6 +16,7 @@ from pdffit.paths import user_path
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import Array, log_gauss
 from pdffit.qcd.kinds import KINDS
+from pdffit.qcd.uncertainty import ErrorModel, with_mean
 from pdffit.theory.inputs import kind_of_set
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class PDF:
     """A set, given as a run folder, an LHAPDF folder or a name.
 
     Arrays have the members from 1 on their first axis, or the one member of a set without errors.
+    With `central=True` they begin at member 0. `estimate` turns them into a value and its error.
     """
 
     def __init__(self, source: Set) -> None:
@@ -69,13 +71,13 @@ class PDF:
     def is_polarised(self) -> bool:
         return KINDS[self.kind].is_polarised
 
-    def xf(self, flavour: Flavour, x: ArrayLike, q: float) -> Array:
+    def xf(self, flavour: Flavour, x: ArrayLike, q: float, *, central: bool = False) -> Array:
         """x f(x, Q) of a parton ("g", "ubar", 2) or a combination ("u+", "Sigma", "T3").
 
         Returns:
             Shape (replica, point).
         """
-        return self._replicas(self.members(flavour, x, q))
+        return self._replicas(self.members(flavour, x, q), central)
 
     def moment(
         self,
@@ -84,17 +86,37 @@ class PDF:
         x_max: float = 1.0,
         n: float = 1,
         q: float = 10.0,
+        *,
+        central: bool = False,
     ) -> Array:
         """∫ x^(n-1) f(x, Q) dx from x_min to x_max, shape (replica,).
 
         By default x_min is 0.001, or where the set begins if that is higher.
         """
         x_min = max(1e-3, self.set.x_min) if x_min is None else x_min
-        return self._replicas(self.member_moments(flavour, [x_min], x_max, n, q))[:, 0]
+        return self._replicas(self.member_moments(flavour, [x_min], x_max, n, q), central)[:, 0]
+
+    def estimate(self, values: ArrayLike) -> tuple[Array, Array]:
+        """The central value and one standard deviation of any quantity, by the set's own rule.
+
+        Args:
+            values: The quantity for each member, on the first axis. A Hessian set needs them from
+                member 0, as `structure_function` gives them, or `xf` and `moment` with
+                `central=True`. For replicas they may also begin at member 1.
+        """
+        values, errors, count = np.atleast_1d(values), self.set.errors, len(self.set.headers)
+        if len(values) == count:
+            return errors.band(values)
+        if errors.is_replicas and len(values) == self.set.replica_count > 0:
+            return ErrorModel().band(with_mean(values))
+        raise InputError(
+            f"estimate needs a value for each of the {count} members of {self.set.name}, from "
+            f"member 0, but got {len(values)}. Give xf and moment central=True."
+        )
 
     def band(self, flavour: Flavour, x: ArrayLike, q: float) -> tuple[Array, Array]:
         """The central x f and one standard deviation, for replica and Hessian sets alike."""
-        return self.set.errors.band(self.members(flavour, x, q))
+        return self.estimate(self.members(flavour, x, q))
 
     def plot(
         self,
@@ -140,5 +162,5 @@ class PDF:
             (weights * x ** (n - 1))[:, None] * (x[:, None] > lows)
         )
 
-    def _replicas(self, values: Array) -> Array:
-        return self.set.errors.others(values) if len(values) > 1 else values
+    def _replicas(self, values: Array, central: bool) -> Array:
+        return values if central or len(values) == 1 else self.set.errors.others(values)

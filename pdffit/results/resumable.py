@@ -5,6 +5,7 @@ import math
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,9 @@ from pdffit.errors import FitError, InputError
 from pdffit.formats.files import FORMAT_VERSION, SCRATCH, check_new, discard, read_yaml, write_text
 from pdffit.formats.stored import check_version
 from pdffit.paths import user_path
+from pdffit.results.extra_data import COPIES, as_in_run, changed_files, copies_in, keep_copies
 from pdffit.results.folder import claim, make_folder, saved_settings
-from pdffit.results.migration import corrected_inputs, is_format_1, migrated
+from pdffit.results.migration import changed_since_fit, corrected_inputs, is_format_1, migrated
 from pdffit.schema import flatten
 
 CHECKPOINTS = "checkpoints"
@@ -30,7 +32,7 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any], free: tuple[str,
     >>> differences({"a": {"b": 1}, "device": "cpu"}, {"a": {"b": 2}, "device": "cuda"})
     'a.b is 1 there and 2 here'
     """
-    before, after = dict(flatten(old)), dict(flatten(new))
+    before, after = (dict(flatten(_with_file_names(settings))) for settings in (old, new))
     keys = [
         k
         for k in before | after
@@ -38,6 +40,13 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any], free: tuple[str,
     ]
     named = [_difference(key, before.get(key), after.get(key)) for key in keys[:5]]
     return "; ".join(named) + (f"; and {len(keys) - 5} more" if len(keys) > 5 else "")
+
+
+def _with_file_names(settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """extra_data may lie anywhere, since their content is compared apart."""
+    if not isinstance(entries := settings.get("extra_data"), list):
+        return settings
+    return {**settings, "extra_data": [Path(str(entry)).absolute().name for entry in entries]}
 
 
 def other_settings(stored: Mapping[str, Any], config: TrainedConfig, free: tuple[str, ...]) -> str:
@@ -81,6 +90,29 @@ def check_output(config: TrainedConfig, free: tuple[str, ...] = ()) -> None:
         raise InputError(f"Cannot resume {config.output}: it holds {min(others)}, and is no run.")
     elif changed := other_settings(read_yaml(saved), config, free):
         raise InputError(f"Cannot resume {config.output} with other settings: {changed}.")
+    else:
+        _check_extra_data(saved.parent, config)
+
+
+def _check_extra_data(folder: Path, config: TrainedConfig) -> None:
+    copies = copies_in(folder)
+    for entry, copy in zip(config.extra_data, copies.values(), strict=False):
+        for file in changed_files(entry, copy):
+            raise InputError(
+                f"Cannot resume {folder}: {file} has changed since the run began. Choose another "
+                f"output for the new data, or name the run's own copy in extra_data: {copy}"
+            )
+    if not copies and (changed := changed_since_fit(folder, config)):
+        raise InputError(
+            f"Cannot resume {folder}: {changed} has changed since the fit. Choose another output."
+        )
+
+
+def with_own_data(config: TrainedConfig) -> TrainedConfig:
+    """For a run that `check_output` has passed: its own copies stand in for files that are gone."""
+    if not (config.resume and (copies := copies_in(user_path(config.output or "")))):
+        return config
+    return replace(config, extra_data=list(map(as_in_run, config.extra_data, copies.values())))
 
 
 def is_finished(config: TrainedConfig) -> bool:
@@ -106,13 +138,19 @@ def enter(
         write_text(path, json.dumps({"format_version": FORMAT_VERSION, **inputs}))
     begun = inputs_as_of_now(folder, inputs, config)
     if changed := changed_inputs(begun, inputs) or changed_inputs(inputs, begun):
-        raise InputError(f"Cannot resume {folder}: its {changed} are not those that it began with.")
+        files = "" if copies_in(folder) else ", ".join(config.extra_data)
+        raise InputError(
+            f"Cannot resume {folder}: its {changed} are not those that it began with."
+            + (f" Look for a change in {files}." if files else "")
+        )
+    keep_copies(folder, config.extra_data)
 
 
 def withdraw(folder: Path) -> None:
     """Undo `enter`, for a run that was refused before it began."""
     for name in ("inputs.json", "config.yaml"):
         (folder / name).unlink()
+    discard(folder / COPIES)
 
 
 def read_inputs(folder: Path) -> dict[str, float]:

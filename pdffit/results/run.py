@@ -143,9 +143,19 @@ class Fit(Run, PDF):
             self._nuclei[nucleus] = nucleus_set(self.folder, self.settings, self.replicas, nucleus)
         return self._nuclei[nucleus]
 
-    def xf(self, flavour: Flavour, x: ArrayLike, q: float, nucleus: str | None = None) -> Array:
+    def xf(
+        self,
+        flavour: Flavour,
+        x: ArrayLike,
+        q: float,
+        nucleus: str | None = None,
+        *,
+        central: bool = False,
+    ) -> Array:
         """x f(x, Q) of a parton or a combination, shape (replica, point), perhaps in a nucleus."""
-        return PDF.xf(self if nucleus is None else self.nucleus(nucleus), flavour, x, q)
+        return PDF.xf(
+            self if nucleus is None else self.nucleus(nucleus), flavour, x, q, central=central
+        )
 
     @cached_property
     def _nuclei(self) -> dict[Nucleus, PDF]:

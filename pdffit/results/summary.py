@@ -7,9 +7,9 @@ import pandas as pd
 
 from pdffit.formats.files import FORMAT_VERSION
 from pdffit.measurements.covariance import chi2
-from pdffit.processes import own_process
 from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
+from pdffit.theory.repeats import measurements
 from pdffit.theory.theory import Theory
 from pdffit.training.ensemble import Ensemble
 
@@ -59,12 +59,7 @@ def compare(theory: Theory, central: Array, spread: Array) -> tuple[pd.DataFrame
         },
         "datasets": {name: quality(rows) for name, rows in data.rows("dataset").items()},
     }
-    present = data.points.dropna(axis="columns", how="all")
-    kinematics = dict.fromkeys(
-        c for s in data.sets if (p := own_process(s)) for c in p.columns if c in present
-    )
-    table = data.points[["dataset", "point", "process", *kinematics]].assign(
-        data=data.values,
+    table = measurements(data).assign(
         error=experimental.errors,
         theory=central,
         theory_error=spread,

@@ -7,12 +7,13 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from pdffit.config import Config, DataConfig, one_of
+from pdffit.config import Config, DataConfig, TrainedConfig, one_of
 from pdffit.errors import InputError
 from pdffit.measurements.catalogue import catalogue, is_partly_correlated, load_dataset
 from pdffit.measurements.data import Data
 from pdffit.measurements.dataset import MAX_POINTS, DataSet
 from pdffit.processes import PROCESSES, own_process
+from pdffit.theory.repeats import measurements, refuse_repeats
 from pdffit.userdata import read_extra
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 
 def select_data(config: Config) -> Data:
     """The named sets and extra_data, less data.exclude. A card for a named set takes its place."""
-    _refuse_repeats("data.sets", config.data.sets)
+    _refuse_repeated_names("data.sets", config.data.sets)
     extra = _extra(config.extra_data)
     sets = {name: load_dataset(name) for name in set_names(config.data)}
     sets |= {dataset.name: dataset for dataset in extra}
@@ -37,7 +38,13 @@ def select_data(config: Config) -> Data:
     chosen = [s for s in sets.values() if s.process in (config.data.processes or [s.process])]
     share = config.data.compass_correlation
     chosen = [s.partly_correlated(share) if is_partly_correlated(s.name) else s for s in chosen]
-    return after_cuts(_without_errors(chosen, config.data.drop_errors), config.data)
+    for name in sorted({s.name for s in extra} - {s.name for s in chosen}):
+        key = "data.processes" if name in sets else "data.exclude"
+        log.warning("%s leaves out %s, which extra_data gives.", key, name)
+    data = after_cuts(_without_errors(chosen, config.data.drop_errors), config.data)
+    if isinstance(config, TrainedConfig):  # `predict` may compare one set in two ways
+        refuse_repeats(measurements(data))
+    return data
 
 
 def set_names(config: DataConfig) -> list[str]:
@@ -67,11 +74,11 @@ def _extra(entries: list[str]) -> list[DataSet]:
             raise InputError(
                 f"extra_data has {size} points of {name}; the limit is {ours.most_points}."
             )
-    _refuse_repeats("extra_data", [dataset.name for dataset in sets])
+    _refuse_repeated_names("extra_data", [dataset.name for dataset in sets])
     return sets
 
 
-def _refuse_repeats(key: str, names: list[str]) -> None:
+def _refuse_repeated_names(key: str, names: list[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{key} names the set {repeated[0]} twice.")
 

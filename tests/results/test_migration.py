@@ -137,12 +137,27 @@ def test_runs_of_format_1_open(commands):
 
 
 def test_a_fit_of_format_1_is_merged_and_reweighted(commands):
-    fit, merged = pdffit.load("fit"), pdffit.merge("fit", output="merged", workers=1)
+    main(commands["fit"])
+    Path("moved").mkdir()
+    Path("mine.csv").rename("moved/mine.csv")
+    with pytest.raises(InputError, match=r"mine\.csv, which is gone"):
+        pdffit.merge("fit", output="merged")
+    fit = pdffit.load("fit")
+    merged = pdffit.merge(fit, extra_data=["moved/mine.csv"], output="merged", workers=1)
     assert (merged.config["method"], merged.summary["format_version"]) == ("published", 2)
     change = (merged.predictions.theory - fit.predictions.theory) / fit.predictions.error
     assert abs(change[fit.predictions.process == "dis"]).max() < 1e-3
     Path("new.csv").write_text("observable,target,x,Q2,value,stat\ng1,p,0.3,20,0.1,5\n")
     assert pdffit.reweight(fit, extra_data=["new.csv"], output="new").summary["points"] == 1
+    Path("moved/mine.csv").rename("renamed.csv")
+    for source in (fit, pdffit.compress(fit, members=11, output="fewer")):
+        with pytest.raises(InputError, match="2 points of renamed would count twice"):
+            pdffit.reweight(source, extra_data=["renamed.csv"])
+
+
+def test_a_derived_set_of_format_1_says_that_it_knows_no_data(commands, caplog):
+    assert pdffit.hessian("compressed", members=3, output="hessian").summary["members"] == 3
+    assert "no record of its data" in caplog.text
 
 
 @pytest.mark.parametrize("name", ["unfinished_fit", "unfinished_closure"])
@@ -174,7 +189,9 @@ def test_a_search_of_format_1_is_taken_further(commands):
 )
 def test_changed_inputs_of_format_1_are_refused(commands, old, new, changed):
     Path("mine.csv").write_text(Path("mine.csv").read_text().replace(old, new))
-    with pytest.raises(SystemExit, match=changed):
+    with pytest.raises(SystemExit, match=rf"{changed} .* mine\.csv"):
         main(commands["unfinished_fit"])
+    with pytest.raises(SystemExit, match=r"mine\.csv has changed"):
+        main(commands["fit"])
     with pytest.raises(InputError, match="fit was fitted with other"):
         pdffit.merge("fit", output="merged", workers=1)

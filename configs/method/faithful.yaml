@@ -4,6 +4,7 @@
 method: faithful
 data:
   cut_rows_pin: false
+  keep_repeats: false
 theory:
   heavy_below_threshold: false
   d_state: 0.05
@@ -12,3 +13,5 @@ mhou:
   damping: 2
 training:
   fraction: 1.0
+  threshold_on_data: true
+  arc_length_veto: false

@@ -20,6 +20,7 @@ from pdffit.config.commands import (
 )
 from pdffit.config.model import (
     Exponents,
+    Extrapolation,
     IntegrabilityConfig,
     ModelConfig,
     Moment,
@@ -41,6 +42,7 @@ __all__ = [
     "Config",
     "DataConfig",
     "Exponents",
+    "Extrapolation",
     "FitConfig",
     "HyperoptConfig",
     "IntegrabilityConfig",

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.special import gammainc
 
 from pdffit.errors import InputError
-from pdffit.measurements.catalogue import catalogue
+from pdffit.measurements.catalogue import catalogue, repeated_rows
 from pdffit.measurements.data import Data
 from pdffit.processes import PROCESSES, own_process
 from pdffit.qcd.grid import Array
@@ -46,26 +46,36 @@ def refuse_repeats(new: pd.DataFrame, earlier: pd.DataFrame | None = None, owner
     """
     first_new = 0 if earlier is None else len(earlier)
     table = pd.concat([earlier, new], ignore_index=True)
+    for name in _named_repeats(new, table[:first_new]):
+        raise InputError(f"{name} would count twice: {owner} holds that measurement already.")
     for originals, repeats in _repeats(table, first_new):
         original, repeat = table.iloc[originals[0]], table.iloc[repeats[0]]
         count = f"{len(repeats)} points" if len(repeats) > 1 else "1 point"
-        held = f", which {owner} holds already" if originals[0] < first_new else ""
+        where = f", which {owner} holds already" if originals[0] < first_new else ""
         raise InputError(
-            f"{count} of {repeat.dataset} would count twice: its point {repeat.point} has the "
-            f"kinematics and the value of point {original.point} of {original.dataset}{held}. "
-            "Remove the repeated rows, or a whole set with data.exclude."
+            f"{count} of {repeat.dataset} would count twice: its point "
+            f"{repeat.point} has the kinematics and the value of point {original.point} of "
+            f"{original.dataset}{where}. Remove the repeated rows, or a set with data.exclude."
         )
+
+
+def _named_repeats(new: pd.DataFrame, earlier: pd.DataFrame) -> Iterator[str]:
+    """The named sets with rows that came before, or that the catalogue knows in another form."""
+    named = {n: set(rows) for n, rows in earlier.groupby("dataset").point if n in catalogue()}
+    for name, rows in new[new.dataset.isin(catalogue())].groupby("dataset").point:
+        repeats = rows.isin([*named.get(name, ()), *repeated_rows(name, named)]).any()
+        is_repeated = any(
+            its.intersection(repeated_rows(other, [*named, name])) - {*repeated_rows(other, named)}
+            for other, its in named.items()
+        )
+        if repeats or is_repeated:
+            yield name
 
 
 def _repeats(table: pd.DataFrame, first_new: int) -> Iterator[tuple[Array, Array]]:
     """For each data set with repeats, the rows that it repeats and its own."""
     is_new, is_named = table.index >= first_new, table.dataset.isin(catalogue()).to_numpy()
     sets = table.groupby([is_new, "dataset"]).ngroup().to_numpy()
-    first = _first_of(_groups(table[["dataset", "point"]]))
-    if len(again := np.flatnonzero(is_named & is_new & (first < first_new))):
-        again = again[sets[again] == sets[again[0]]]
-        yield first[again], again
-
     kinematics = _kinematics(table)
     known = kinematics.reindex(columns=["observable"]).observable.notna().to_numpy()
     values, errors = table.data.to_numpy(float), table.error.to_numpy(float)
@@ -81,6 +91,7 @@ def _repeats(table: pd.DataFrame, first_new: int) -> Iterator[tuple[Array, Array
         is_published = (_last_digit(values[b]) > 0) & (values[b] != 0)
         agree = (
             is_new[b]
+            & ~(is_named[a] & is_named[b] & is_new[a])  # data.keep_repeats decides on these
             & ((known[a] & known[b]) == by_kinematics)
             & ((sets[a] != sets[b]) | (cells is exact))
             & _agree(values[a], values[b], VALUE_ROUNDING * np.minimum(errors[a], errors[b]))

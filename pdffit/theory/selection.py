@@ -49,7 +49,7 @@ def select_data(config: Config) -> Data:
         key = "data.processes" if name in sets else "data.exclude"
         log.warning("%s leaves out %s, which extra_data gives.", key, name)
     data = after_cuts(_without_errors(chosen, config.data.drop_errors), config.data)
-    if isinstance(config, TrainedConfig):  # `predict` may compare one set in two ways
+    if extra and isinstance(config, TrainedConfig):  # `predict` may compare one set in two ways
         refuse_repeats(measurements(data))
     return data
 

@@ -112,11 +112,22 @@ def test_20000_points(distinct_x):
 
 
 def test_no_shipped_experiment_repeats_a_point(mirror):
-    configs = {repr(c.data): c for c in map(load_config, experiments())}
-    assert min(len(select_data(config).values) for config in configs.values()) > 50
-    both = {"data.include": ["BABAR_KA_PLUS_MINUS_PROMPT"]}
-    with pytest.raises(InputError, match="BABAR_KA_PLUS_MINUS_PROMPT would count twice"):
-        select_data(load_config("kaon_nlo", both))
+    """Even as a user's own files, which the catalogue does not vouch for."""
+    for config in {repr(c.data): c for c in map(load_config, experiments())}.values():
+        table = measurements(select_data(config))
+        refuse_repeats(own := table.assign(dataset="my " + table.dataset))
+        with pytest.raises(InputError, match="would count twice"):
+            refuse_repeats(own, table, "RUN")
+
+
+def test_a_named_set_cannot_reweight_another_form_of_itself(mirror):
+    fitted, other = (
+        measurements(Data([load_dataset(f"BABAR_PI_PLUS_MINUS_{form}")]))
+        for form in ("PROMPT", "CONVENTIONAL")
+    )
+    for new, earlier in [(fitted, other), (other, fitted), (fitted.assign(data=1.0), fitted)]:
+        with pytest.raises(InputError, match="RUN holds that measurement"):
+            refuse_repeats(new, earlier, "RUN")
 
 
 def test_the_hepdata_table_of_a_named_set(shared):

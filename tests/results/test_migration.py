@@ -11,7 +11,7 @@ import yaml
 
 import pdffit
 from pdffit.cli import main
-from pdffit.compose import load_config
+from pdffit.compose import load_config, prepare
 from pdffit.config import METHODS
 from pdffit.errors import InputError
 from pdffit.results.folder import saved_settings, write_settings
@@ -195,3 +195,12 @@ def test_changed_inputs_of_format_1_are_refused(commands, old, new, changed):
         main(commands["fit"])
     with pytest.raises(InputError, match="fit was fitted with other"):
         pdffit.merge("fit", output="merged", workers=1)
+
+
+def test_every_job_of_a_sweep_of_format_1_keeps_its_method(commands):
+    settings = ["+experiment=quick", "first_replica=1,3", "resume=true", "output=sweep"]
+    assert "method=published" not in prepare(settings, "fit", sweep=True)
+    Path("sweep").mkdir()
+    Path("unfinished_fit").rename("sweep/0")
+    write_settings(Path("sweep/multirun.yaml"), {"hydra": {"overrides": {"task": settings}}})
+    assert "method=published" in prepare(settings, "fit", sweep=True)

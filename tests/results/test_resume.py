@@ -115,7 +115,7 @@ def test_a_changed_data_file_is_not_resumed(tmp_path):
     with pytest.raises(pdffit.FitError):
         pdffit.fit(**settings)
     data.write_text("observable,target,x,Q2,value,stat\ng1,p,0.1,20,0.31,0.1")
-    with pytest.raises(pdffit.InputError, match="its data values"):
+    with pytest.raises(pdffit.InputError, match=r"mine\.csv has changed"):
         pdffit.fit(**settings, resume=True)
 
 

@@ -11,9 +11,12 @@ from pdffit.config import FitConfig
 from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays
 from pdffit.paths import user_path
+from pdffit.results.extra_data import copies_in
 from pdffit.results.folder import read_config
-from pdffit.results.resumable import changed_inputs, differences, read_inputs
+from pdffit.results.migration import changed_since_fit
+from pdffit.results.resumable import changed_inputs, differences, inputs_as_of_now, read_inputs
 from pdffit.results.sweeps import job_folders
+from pdffit.schema import typed
 from pdffit.training.outcome import Outcome
 
 OWN = ("name", "replicas", "first_replica", "nuclei")
@@ -68,10 +71,23 @@ class Parts:
     def fingerprint(self) -> dict[str, float]:
         return {"merged parts": float(np.sqrt(self.outcome.numbers).sum())}
 
+    def check_files(self, config: FitConfig) -> None:
+        """Refuse extra_data that are gone or have changed, where no copy could stand in."""
+        first = self.folders[0]
+        for entry in config.extra_data:
+            if not user_path(entry).exists():
+                raise InputError(
+                    f"{first} was fitted to {entry}, which is gone. Say where its data files are "
+                    "now with extra_data=[...]."
+                )
+        if not copies_in(first) and (file := changed_since_fit(first, config)):
+            raise InputError(f"{first} was fitted with other data than {file} holds now.")
+
     def trained_with(self, inputs: Mapping[str, float]) -> Outcome:
         """The outcome, if every part had these inputs."""
+        config = typed(FitConfig, self.settings)
         for folder in self.folders:
-            if changed := changed_inputs(read_inputs(folder), inputs):
+            if changed := changed_inputs(inputs_as_of_now(folder, inputs, config), inputs):
                 raise InputError(
                     f"{folder} was fitted with other {changed} than its files give now."
                 )

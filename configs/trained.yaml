@@ -5,3 +5,4 @@ defaults:
 
 resume: false  # true goes on with the unfinished run in output, or starts it
 checkpoint_seconds: 10
+report: true  # false skips report.html, which `pdffit report RUN` can make later

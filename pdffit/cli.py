@@ -34,6 +34,7 @@ common keys:
   theory.order=lo|nlo|nnlo  mhou=none|three_point|seven_point
   data.sets=[A,B]  extra_data=[FILE]  iterate=RUN  logger=csv|wandb
   resume=true   go on with the unfinished run in output
+  report=false  skip the report; `pdffit report RUN` makes it later
   config=FILE   start from a run's config.yaml in place of an experiment
 
 SET is a run folder, an LHAPDF folder or the name of an LHAPDF set.

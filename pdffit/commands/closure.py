@@ -3,20 +3,25 @@
 from pathlib import Path
 from typing import Any
 
-from pdffit.commands.running import Stopwatch, build, is_done, running, train_with_bar
+from pdffit.commands.running import (
+    Stopwatch,
+    build,
+    is_done,
+    report_study,
+    running,
+    train_with_bar,
+    where_to_look,
+)
 from pdffit.config import ClosureConfig
 from pdffit.display import say
 from pdffit.distributions import kind_of
 from pdffit.formats.files import write_arrays, write_text
-from pdffit.pages.citations import with_citations
-from pdffit.pages.closure import closure_page
 from pdffit.results.folder import write_summary
 from pdffit.results.run import Closure
 from pdffit.studies.closure import Truth, with_fake_data
 from pdffit.studies.comparison import Comparison, usable_fits
 from pdffit.theory.inputs import read_compared
 from pdffit.threads import one_thread
-from pdffit.training.setup import Setup
 from pdffit.training.workers import Workers
 
 
@@ -39,28 +44,26 @@ def run(config: ClosureConfig) -> Closure:
             watch.lap("training")
             found = Comparison.of(setup, truth, usable_fits(setup, outcome), config.error_scale)
             facts = {"device": workers.device, "seconds": watch.seconds}
-            closure = _write(folder, setup, found, found.summary(config, outcome) | facts)
-            _announce(closure.summary, folder)
+            closure = _write(folder, found, found.summary(config, outcome) | facts)
+            report_study(closure, config, setup.theory)
+            _announce(closure.summary, where_to_look(config, folder))
             record(closure)
     return closure
 
 
-def _write(folder: Path, setup: Setup, found: Comparison, summary: dict[str, Any]) -> Closure:
-    config = setup.problem.config
+def _write(folder: Path, found: Comparison, summary: dict[str, Any]) -> Closure:
     write_arrays(folder / "closure.npz", found.arrays)
     write_text(folder / "fits.csv", found.fits.to_csv())
-    page = closure_page(config, summary, found.fits, found.arrays, setup.theory.kind)
-    with_citations(page, config, setup.theory).write(folder / "report.html")
     write_summary(folder, summary)
     return Closure(folder)
 
 
-def _announce(summary: dict[str, Any], folder: Path) -> None:
+def _announce(summary: dict[str, Any], where: str) -> None:
     say(f"chi2/N of the mean prediction to the fake data: {summary['chi2']:.4f}.")
     for space, its in {"data space": summary, "x": summary["x"]}.items():
         ratio, coverage = (_with_error(its, key) for key in ("bias_variance", "coverage"))
         say(f"In {space}: sqrt(bias/variance) {ratio}, one-sigma coverage {coverage}.")
-    say(f"{summary['conclusion']} See {folder / 'report.html'}.")
+    say(f"{summary['conclusion']} {where}")
 
 
 def _with_error(figures: dict[str, Any], key: str) -> str:

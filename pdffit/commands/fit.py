@@ -4,12 +4,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pdffit.commands.running import Stopwatch, build, is_done, running, train_with_bar
+from pdffit.commands.running import (
+    Stopwatch,
+    build,
+    is_done,
+    running,
+    train_with_bar,
+    where_to_look,
+)
 from pdffit.config import FitConfig
 from pdffit.display import say, show_chi2
 from pdffit.errors import FitError
 from pdffit.formats.files import discard, write_arrays
-from pdffit.pages.report import report
 from pdffit.results.diagnostics import diagnose
 from pdffit.results.folder import close_run, write_summary
 from pdffit.results.iteration import iterated
@@ -51,7 +57,10 @@ def run(config: FitConfig, parts: Parts | None = None) -> Fit:
             close_run(folder, predictions, own | facts | summary)
             show_chi2(summary)
             say(_tally(ensemble))
-            fit = _report(folder, watch)
+            fit = Fit(folder)
+            if config.report:
+                _report(fit, watch)
+            _announce(fit, config, folder, watch)
             record(fit)
     return fit
 
@@ -74,21 +83,24 @@ def _export(folder: Path, ensemble: Ensemble, setup: Setup) -> list[str]:
     return write_members(folder, config.name, ensemble, distribution, theory)
 
 
-def _report(folder: Path, watch: Stopwatch) -> Fit:
+def _report(fit: Fit, watch: Stopwatch) -> None:
     """The report is made from the finished folder, so the summary gets its time afterwards."""
-    fit = Fit(folder)
-    report([fit]).write(folder / "report.html")
+    from pdffit.pages.report import report  # only a report needs matplotlib
+
+    report([fit]).write(fit.folder / "report.html")
     watch.lap("report")
     fit.summary["seconds"] = watch.seconds
-    write_summary(folder, fit.summary)
-    say(f"{fit.verdict.headline} See {folder / 'report.html'}.")
+    write_summary(fit.folder, fit.summary)
+
+
+def _announce(fit: Fit, config: FitConfig, folder: Path, watch: Stopwatch) -> None:
+    say(f"{fit.verdict.headline} {where_to_look(config, folder)}")
     first, *others = fit.summary["sets"]
     beside = f", and {len(others)} sets beside it," if others else ""
     say(
         f"Wrote {fit.summary['replicas']} replicas to {folder / 'lhapdf' / first}{beside} in "
         f"{sum(watch.seconds.values()):.0f} s."
     )
-    return fit
 
 
 def _tally(ensemble: Ensemble) -> str:

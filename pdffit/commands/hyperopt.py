@@ -10,13 +10,11 @@ from typing import Any
 import pandas as pd
 from optuna import Study
 
-from pdffit.commands.running import build
+from pdffit.commands.running import build, report_study, where_to_look
 from pdffit.config import HyperoptConfig
 from pdffit.display import say
 from pdffit.errors import FitError, InputError
 from pdffit.formats.files import FORMAT_VERSION, discard, write_text
-from pdffit.pages.citations import with_citations
-from pdffit.pages.search import search_page
 from pdffit.results.folder import claim, make_folder, saved_settings, write_settings, write_summary
 from pdffit.results.loggers import check_logger, logger
 from pdffit.results.resumable import (
@@ -146,14 +144,14 @@ def _deliver(folder: Path, shared: SharedStudy, kfold: KFold) -> Search:
         "seconds": {"training": float(trials.seconds.sum())},
         "held_out": kfold.held_out_counts,
     }
-    page = search_page(config.name, summary, trials)
-    with_citations(page, config, kfold.setup.theory).write(folder / "report.html")
+    (folder / "report.html").unlink(missing_ok=True)  # of a study that is now taken further
     claim(folder, config)
     discard(folder / CHECKPOINTS)
     write_summary(folder, summary)
+    report_study(Search(folder), config, kfold.setup.theory)
     say(
-        f"Of {len(trials)} trials, {tally(fates)}. Best: {_line(records[best])} See "
-        f"{folder / 'report.html'}."
+        f"Of {len(trials)} trials, {tally(fates)}. Best: {_line(records[best])} "
+        f"{where_to_look(config, folder)}"
     )
     say(f"To fit with it: pdffit fit config={folder / 'best.yaml'}")
     return Search(folder)

@@ -22,6 +22,7 @@ class Settings:
     name: str | None = None
     nuclei: Any = None
     resume: bool = False
+    report: bool = True
     device: str = "auto"
     workers: int | None = None
 

@@ -10,7 +10,8 @@ from pdffit.config import TrainedConfig
 from pdffit.display import progress_bar, say
 from pdffit.results.loggers import check_logger, logger
 from pdffit.results.resumable import CHECKPOINTS, check_output, is_finished, working_folder
-from pdffit.results.run import Result
+from pdffit.results.run import Closure, Result, Search
+from pdffit.theory.theory import Theory
 from pdffit.training.outcome import Outcome
 from pdffit.training.problem import Problem
 from pdffit.training.setup import Setup
@@ -50,6 +51,20 @@ def running(
     """The run's folder, and the function that logs its result."""
     with working_folder(config, inputs) as folder, logger(config, folder) as record:
         yield folder, record
+
+
+def report_study(study: Closure | Search, config: TrainedConfig, theory: Theory) -> None:
+    if config.report:
+        from pdffit.pages.study import study_page  # only a report needs matplotlib
+
+        study_page(study, config, theory).write(study.folder / "report.html")
+
+
+def where_to_look(config: TrainedConfig, folder: Path) -> str:
+    """The sentence that leads to a finished run's report."""
+    if config.report:
+        return f"See {folder / 'report.html'}."
+    return f"For the report: pdffit report {folder}"
 
 
 def train_with_bar(workers: Workers, problem: Problem, folder: Path, numbers: list[int]) -> Outcome:

@@ -55,6 +55,7 @@ class Config:
 class TrainedConfig(Config):
     resume: bool
     checkpoint_seconds: float
+    report: bool = field(default=True, kw_only=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()

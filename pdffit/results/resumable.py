@@ -19,7 +19,7 @@ from pdffit.results.folder import claim, make_folder, saved_settings
 from pdffit.schema import flatten
 
 CHECKPOINTS = "checkpoints"
-WHERE = ("device", "workers", "checkpoint_seconds", "logger")
+WHERE = ("device", "workers", "checkpoint_seconds", "logger", "report")
 """Settings that say where and how a run is carried out, and not what it is."""
 
 

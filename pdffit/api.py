@@ -31,7 +31,7 @@ from pdffit.theory.inputs import read_compared
 
 def fit(experiment: str | None = None, **settings: Any) -> Fit:
     """Run a fit, such as `fit("nnlo_mhou", replicas=100)`, and return it."""
-    return _configured("fit", experiment, settings)
+    return _configured("fit", experiment, settings, in_process=True)
 
 
 def hyperopt(experiment: str | None = None, **settings: Any) -> Search:
@@ -41,7 +41,7 @@ def hyperopt(experiment: str | None = None, **settings: Any) -> Search:
 
 def closure(experiment: str | None = None, **settings: Any) -> Closure:
     """Fit data made from the set `pdf`, and see whether the errors cover it."""
-    return _configured("closure", experiment, settings)
+    return _configured("closure", experiment, settings, in_process=True)
 
 
 def merge(*runs: Set, **settings: Any) -> Fit:
@@ -115,9 +115,11 @@ def structure_function(
     return fk.predict(fk.fk_tables(Ratio(terms, []), len(x), beams), xf, len(x))
 
 
-def _configured(command: str, experiment: str | None, settings: dict[str, Any]) -> Any:
+def _configured(
+    command: str, experiment: str | None, settings: dict[str, Any], **options: Any
+) -> Any:
     config = load_config(experiment, settings, command)
-    return execute(command, config)
+    return execute(command, config, **options)
 
 
 def _on_sets(command: str, sets: tuple[Set, ...], settings: dict[str, Any]) -> Any:

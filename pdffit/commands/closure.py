@@ -26,13 +26,13 @@ from pdffit.training.workers import Workers
 
 
 @one_thread
-def run(config: ClosureConfig) -> Closure:
+def run(config: ClosureConfig, in_process: bool = False) -> Closure:
     watch = Stopwatch()
     if is_done(config):
         return Closure(str(config.output))
     count = config.replicas * config.fit_count
     pdf = read_compared(config.pdf, kind_of(config), config.theory)
-    with Workers(config.device, config.workers, count) as workers:
+    with Workers(config.device, config.workers, count, in_process) as workers:
         setup = build(config)
         truth = Truth.of(pdf, config.member, setup)
         setup = with_fake_data(setup, truth, config)

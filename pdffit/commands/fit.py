@@ -30,12 +30,12 @@ from pdffit.training.workers import Workers
 
 
 @one_thread
-def run(config: FitConfig, parts: Parts | None = None) -> Fit:
+def run(config: FitConfig, parts: Parts | None = None, in_process: bool = False) -> Fit:
     """Given `parts`, their replicas take the place of those that the fit would train first."""
     watch, config = Stopwatch(), iterated(config)
     if is_done(config):
         return Fit(str(config.output))
-    with Workers(config.device, config.workers, first_round(config)) as workers:
+    with Workers(config.device, config.workers, first_round(config), in_process) as workers:
         setup = build(config)
         inputs, earlier = setup.fingerprint, None
         facts: dict[str, Any] = {"momentum": setup.problem.momentum, "device": workers.device}

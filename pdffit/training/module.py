@@ -2,7 +2,8 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from copy import deepcopy
 from time import monotonic
 from typing import cast
@@ -215,19 +216,28 @@ class Replicas(LightningModule):
         self._advance = None
 
 
+@contextmanager
+def _quiet_lightning() -> Iterator[None]:
+    """For the time being only, since the process may be a user's."""
+    with ExitStack() as stack, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="lightning")  # its own use of PyTorch
+        for name in ("lightning.pytorch", "lightning.pytorch.utilities.rank_zero"):
+            logger = logging.getLogger(name)
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.WARNING)
+        yield
+
+
 def train(module: Replicas, until: int | None = None) -> Outcome:
     """To the end, or to the block that holds the epoch `until`."""
-    logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
-    logging.getLogger("lightning.pytorch.utilities.rank_zero").setLevel(logging.WARNING)
-    trainer = Trainer(
-        accelerator=module.device.type,
-        devices=1,
-        max_epochs=1,
-        barebones=True,
-        plugins=[LightningEnvironment()],  # under Slurm too, this is one process on its own
-    )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="lightning")  # its own use of PyTorch
+    with _quiet_lightning():
+        trainer = Trainer(
+            accelerator=module.device.type,
+            devices=1,
+            max_epochs=1,
+            barebones=True,
+            plugins=[LightningEnvironment()],  # under Slurm too, this is one process on its own
+        )
         trainer.fit(
             module, train_dataloaders=range(module.done, until or module.settings.epochs, BLOCK)
         )

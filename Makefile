@@ -1,15 +1,19 @@
 PYTHON ?= python3
 TORCH = torch==2.13.0
 BIN = .venv/bin
+PYTEST = $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 PEERS = PYTHONPATH=. .venv-peers/bin/python
 
-.PHONY: fit test lint benchmark results manual tables grids validate
+.PHONY: fit test test-slow lint benchmark results manual tables grids validate
 
 fit: .venv/.installed
 	$(BIN)/python train.py +experiment=nnlo_mhou
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/.installed-dev
+	$(PYTEST) -m slow
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

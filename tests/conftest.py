@@ -5,6 +5,7 @@ import hypothesis
 import numpy as np
 import pytest
 import torch
+from threadpoolctl import threadpool_limits
 
 import pdffit
 from pdffit.formats.lhapdf import Subgrid, write_set
@@ -19,12 +20,16 @@ hypothesis.settings.register_profile(
 )
 hypothesis.settings.load_profile("seeded")
 torch.set_num_threads(1)
+threadpool_limits(1)  # idle BLAS threads spin, and take the core of the other test process
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # likewise in the programs that tests start
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
     """A cache of our own, and an empty mirror in place of the network."""
-    os.environ["PDFFIT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    base = tmp_path_factory.getbasetemp()
+    of_all_processes = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    os.environ["PDFFIT_CACHE"] = str(of_all_processes / "cache")
     os.environ["PDFFIT_MIRROR"] = str(tmp_path_factory.mktemp("mirror"))
     os.environ.pop("LHAPDF_DATA_PATH", None)
 
@@ -49,9 +54,7 @@ def small():
 
 @pytest.fixture(scope="session")
 def small_fit(tmp_path_factory):
-    return pdffit.fit(
-        "quick", **SMALL, replicas=4, workers=2, output=tmp_path_factory.mktemp("fit")
-    )
+    return pdffit.fit("quick", **SMALL, replicas=4, output=tmp_path_factory.mktemp("fit"))
 
 
 @pytest.fixture

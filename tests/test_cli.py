@@ -316,6 +316,7 @@ def test_the_citation_file_names_this_version(capsys):
     assert capsys.readouterr().out.split() == [cited["title"], cited["version"]]
 
 
+@pytest.mark.slow
 def test_the_main_job():
     """What the README promises, on all the data."""
     subprocess.run([sys.executable, ROOT / "train.py", "+experiment=nnlo_mhou"], check=True)

@@ -50,6 +50,7 @@ def test_closure_of_sia_and_multiplicities(generated, tmp_path):
         pdf=TRUTH,
         level=0,
         replicas=3,
+        report=False,
         output=tmp_path,
     )
     assert closure.summary["chi2"] < 0.02

@@ -151,7 +151,7 @@ def test_ranges_follow_the_effective_exponents(tmp_path):
 
 
 def test_iterate(small_fit, tmp_path):
-    fit = pdffit.fit("quick", **SMALL, replicas=2, iterate=small_fit, output=tmp_path)
+    fit = pdffit.fit("quick", **SMALL, replicas=2, iterate=small_fit, report=False, output=tmp_path)
     assert (fit.config["data"]["t0"], fit.config["iterate"]) == (str(small_fit.folder), None)
     assert fit.config["model"]["exponents"]["T3"] == vars(next_exponents(small_fit, "T3", 0.99))
     assert fit.summary["chi2"] < 1.5

@@ -17,7 +17,7 @@ from pdffit.training.module import Replicas, train
 from pdffit.training.workers import Workers
 from tests.small import SMALL, arguments, kill_when
 
-AS_SMALL_FIT = {"experiment": "quick", "replicas": 4, "workers": 2}
+AS_SMALL_FIT = {"experiment": "quick", "replicas": 4}
 
 
 def files(folder):
@@ -124,6 +124,7 @@ def parts(tmp_path_factory):
     output = tmp_path_factory.mktemp("parts")
     sweep = {
         "first_replica": "1,3",
+        "report": False,
         "hydra/launcher": "submitit_local",
         "hydra.launcher.cpus_per_task": 1,
     }
@@ -165,7 +166,7 @@ def test_the_whole_vetoes_what_a_part_let_pass_and_replaces_it(parts, tmp_path):
     arrays = dict(np.load(spoilt / "replicas.npz"))
     arrays["weights"] *= 1.5
     np.savez(spoilt / "replicas.npz", **arrays)
-    merged = pdffit.merge(parts / "0", spoilt, output=tmp_path / "whole")
+    merged = pdffit.merge(parts / "0", spoilt, output=tmp_path / "whole", report=False)
     verdicts = merged.replicas.set_index("replica").verdict
     assert (verdicts[[3, 4, 1_000_003]] != "passed").all()
     assert verdicts.index.is_unique and merged.summary["replicas"] == 4

@@ -168,7 +168,9 @@ def test_exported_tables_work_in_pineappl_and_in_place_of_ours(small_fit, tmp_pa
 
 def test_a_fit_on_tables_from_elsewhere(tmp_path):
     folder = pdffit.tables("nnlo", **SMALL, output=tmp_path / "tables")
-    fit = pdffit.fit("quick", **SMALL, extra_data=[folder], replicas=2, output=tmp_path / "fit")
+    fit = pdffit.fit(
+        "quick", **SMALL, extra_data=[folder], replicas=2, report=False, output=tmp_path / "fit"
+    )
     assert fit.summary["chi2"] < 1.5
 
 

@@ -1,0 +1,80 @@
+"""Every shipped kind of fit, on its real data."""
+
+import pytest
+
+import pdffit
+
+DOWNLOADED = ("helicity_sidis", "pion_nlo", "kaon_nnlo", "nuclear_dis")
+
+INCLUSIVE = {
+    "dis": (704, 1.5564234),
+    "w": (12, 9.7461203),
+    "jet": (97, 2.0370469),
+    "dijet": (138, 1.6527974),
+}
+RELEASED = {
+    "nnlo_mhou": INCLUSIVE,
+    "helicity_sidis": INCLUSIVE | {"sidis": (142, 1.5301864)},
+    "pion_nlo": {"sia": (377, 52.705041), "sidis": (322, 15.343244)},
+    "kaon_nnlo": {"sia": (339, 1075.3973), "sidis": (320, 508.3199)},
+    "proton_dis": {"dis": (3099, 12.683451)},
+    "nuclear_dis": {"dis": (3540, 11.582198)},
+}
+"""Points and χ²/N of the toys by process, as `pdffit.predict` of commit f226bd0 gives them."""
+RELEASED_AS_IN_MAPFF = {"pion_nlo": 43.379361, "kaon_nnlo": 740.51272}
+TOYS = {
+    "nnlo_mhou": {"pdf": "helicity"},
+    "helicity_sidis": {"pdf": "helicity", "theory.pion": "pion", "theory.kaon": "pion"},
+    "pion_nlo": {"pdf": "pion"},
+    "kaon_nnlo": {"pdf": "pion"},
+    "proton_dis": {"pdf": "unpolarised", "data.t0": "unpolarised"},
+    "nuclear_dis": {"pdf": "unpolarised", "data.t0": "unpolarised"},
+}
+"""They also stand in for the references that are our own fits, which change when refitted."""
+
+SHORT = {
+    "nnlo_mhou": {"training.epochs": 3000, "training.learning_rate": 3e-3},
+    "helicity_sidis": {"training.epochs": 3000, "training.learning_rate": 3e-3},
+    "pion_nlo": {"training.epochs": 300},
+    "kaon_nnlo": {"training.epochs": 300},
+    "proton_dis": {"training.epochs": 2000},
+    "nuclear_dis": {"training.epochs": 2000},
+}
+
+
+@pytest.fixture(params=RELEASED)
+def experiment(request):
+    if request.param in DOWNLOADED:
+        request.getfixturevalue("mirror")
+    return request.param
+
+
+def test_the_published_method_keeps_its_data_and_theory(experiment, toy_set, tmp_path):
+    sets = {kind: toy_set(kind, name=kind) for kind in set(TOYS[experiment].values())}
+    settings = {key: sets[kind] for key, kind in TOYS[experiment].items()}
+    run = pdffit.predict(experiment, method="published", **settings, output=tmp_path / "run")
+    found = run.summary["processes"]
+    assert found.keys() == RELEASED[experiment].keys()
+    for process, (points, chi2) in RELEASED[experiment].items():
+        # f226bd0 lacked the cut on |Δη| of STAR's 2013 dijets, which moves them by 0.03 σ.
+        tolerance = 0.02 if process == "dijet" else 1e-5
+        assert found[process]["points"] == points, process
+        assert found[process]["chi2"] == pytest.approx(chi2, rel=tolerance), process
+    if experiment in RELEASED_AS_IN_MAPFF:
+        assert run.summary["chi2_mapff"] == pytest.approx(RELEASED_AS_IN_MAPFF[experiment], 1e-5)
+
+
+@pytest.mark.parametrize("method", ["faithful", "published"])
+def test_a_short_fit_describes_the_data(experiment, method, tmp_path):
+    """Full fits reach χ²/N from 0.7 to 1.4. An untrained network gives tens or more."""
+    fit = pdffit.fit(
+        experiment, method=method, **SHORT[experiment], replicas=2, report=False, output=tmp_path
+    )
+    released = sum(points for points, _ in RELEASED[experiment].values())
+    assert 0.95 * released < fit.summary["points"] <= released
+    assert 0.6 < fit.summary["chi2"] < 1.5
+    assert fit.summary["processes"].keys() == RELEASED[experiment].keys()
+    for process, found in fit.summary["processes"].items():
+        assert found["chi2"] < 1.5 + 3 * (2 / found["points"]) ** 0.5, process
+    gluon = fit.xf("g", [0.1, 0.3], 10.0)
+    assert gluon.shape == (2, 2) and (gluon.std(axis=0) > 0).all()

@@ -64,8 +64,10 @@ def _page(sources: Sequence[Result | PDF], q: float) -> Page:
         if isinstance(source, PDF):
             within("q", q, *source.set.q_range)
         elif isinstance(source, Closure | Search):
-            if len(sources) > 1:
-                raise InputError(f"{source.folder} is a study, and has a page of its own.")
+            if len(sources) > 1 or (source.folder / "report.html").exists():
+                raise InputError(
+                    f"{source.folder} is a study, and has a page of its own: report.html."
+                )
             schema = ClosureConfig if isinstance(source, Closure) else HyperoptConfig
             config = read_config(source.folder, schema, resume=False)
             return study_page(source, config, Theory(config, select_data(config), kind_of(config)))

@@ -59,7 +59,7 @@ def test_a_closure_test_gets_its_page_later(toy_set):
     page = pdffit.report(closure)
     assert page == closure.folder / "report.html" and "Papers to cite" in without_figures(page)
     with pytest.raises(pdffit.InputError, match="is a study"):
-        pdffit.report(closure, toy_set(name="other"))
+        pdffit.report(closure)
 
 
 @pytest.mark.slow

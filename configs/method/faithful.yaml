@@ -4,5 +4,14 @@
 method: faithful
 data:
   cut_rows_pin: false
+  keep_repeats: false
+theory:
+  heavy_below_threshold: false
+  d_state: 0.05
+mhou:
+  lowest_scale: 1.0
+  damping: 2
 training:
   fraction: 1.0
+  threshold_on_data: true
+  arc_length_veto: false

@@ -22,12 +22,15 @@ class DataConfig:
     compass_correlation: float = 0.8
     cut_rows_pin: bool = False
     drop_errors: list[str] = field(default_factory=list)
+    multiplicative: list[str] = field(default_factory=list)
+    keep_repeats: bool = True
 
     def __post_init__(self) -> None:
         words("data.sets", self.sets)
         words("data.include", self.include)
         words("data.exclude", self.exclude)
         words("data.drop_errors", self.drop_errors)
+        words("data.multiplicative", self.multiplicative)
         within("data.q2_min", self.q2_min, 0.5)
         within("data.w2_min", self.w2_min, 0)
         words("data.processes", self.processes or [])
@@ -50,6 +53,8 @@ class TheoryConfig:
     pion: str = "auto"
     kaon: str = "auto"
     damping: float = 0.0
+    heavy_below_threshold: bool = True
+    d_state: float = 0.0
 
     def __post_init__(self) -> None:
         one_of("theory.order", self.order, ORDERS)
@@ -60,6 +65,7 @@ class TheoryConfig:
         one_of("theory.solution", self.solution, ("truncated", "exact"))
         within("theory.target_mass", self.target_mass, 0, 2)
         within("theory.damping", self.damping, 0, 10)
+        within("theory.d_state", self.d_state, 0, 0.2)
 
     @property
     def loops(self) -> int:
@@ -71,7 +77,11 @@ class TheoryConfig:
 class MhouConfig:
     prescription: str
     processes: list[str] | None
+    lowest_scale: float = 0.0
+    damping: float = 0.0
 
     def __post_init__(self) -> None:
         words("mhou.processes", self.processes or [])
         one_of("mhou.prescription", self.prescription, ("none", "three_point", "seven_point"))
+        within("mhou.lowest_scale", self.lowest_scale, 0, 10)
+        within("mhou.damping", self.damping, 0, 10)

@@ -9,7 +9,12 @@ import numpy as np
 
 from pdffit.config import Config, DataConfig, one_of
 from pdffit.errors import InputError
-from pdffit.measurements.catalogue import catalogue, is_partly_correlated, load_dataset
+from pdffit.measurements.catalogue import (
+    catalogue,
+    is_partly_correlated,
+    load_dataset,
+    repeated_rows,
+)
 from pdffit.measurements.data import Data
 from pdffit.measurements.dataset import MAX_POINTS, DataSet
 from pdffit.processes import PROCESSES, own_process
@@ -24,12 +29,16 @@ def select_data(config: Config) -> Data:
     extra = _extra(config.extra_data)
     sets = {name: load_dataset(name) for name in set_names(config.data)}
     sets |= {dataset.name: dataset for dataset in extra}
-    for pattern in config.data.exclude:
-        if not any(fnmatchcase(name, pattern) for name in [*catalogue(), *sets]):
-            raise InputError(f"data.exclude: '{pattern}' matches no data set. See `pdffit list`.")
-        sets = {name: s for name, s in sets.items() if not fnmatchcase(name, pattern)}
+    known = [*catalogue(), *sets]
+    for name in _matching("data.multiplicative", config.data.multiplicative, known):
+        if name in sets:
+            sets[name] = sets[name].made_multiplicative()
+    for name in _matching("data.exclude", config.data.exclude, known):
+        sets.pop(name, None)
     if not sets:
         raise InputError("data.sets, less data.exclude, is empty. `pdffit list` shows the sets.")
+    if not config.data.keep_repeats:
+        sets = _without_repeats(sets, own=[dataset.name for dataset in extra])
     for process in config.data.processes or ():
         one_of("data.processes", process, dict.fromkeys(s.process for s in sets.values()))
     chosen = [s for s in sets.values() if s.process in (config.data.processes or [s.process])]
@@ -40,12 +49,18 @@ def select_data(config: Config) -> Data:
 
 def set_names(config: DataConfig) -> list[str]:
     """data.sets, and the named sets that data.include matches."""
-    names = list(config.sets)
-    for pattern in config.include:
-        if not (matched := [name for name in catalogue() if fnmatchcase(name, pattern)]):
-            raise InputError(f"data.include: '{pattern}' matches no data set. See `pdffit list`.")
+    included = _matching("data.include", config.include, list(catalogue()))
+    return list(dict.fromkeys([*config.sets, *included]))
+
+
+def _matching(key: str, patterns: list[str], known: list[str]) -> list[str]:
+    """The names of the data sets that the patterns of a config key match."""
+    names = []
+    for pattern in patterns:
+        if not (matched := [name for name in known if fnmatchcase(name, pattern)]):
+            raise InputError(f"{key}: '{pattern}' matches no data set. See `pdffit list`.")
         names += matched
-    return list(dict.fromkeys(names))
+    return names
 
 
 def _extra(entries: list[str]) -> list[DataSet]:
@@ -66,6 +81,21 @@ def _extra(entries: list[str]) -> list[DataSet]:
 def _refuse_repeats(key: str, names: list[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{key} names the set {repeated[0]} twice.")
+
+
+def _without_repeats(sets: dict[str, DataSet], own: list[str]) -> dict[str, DataSet]:
+    """Each measurement of the named sets once. The user's own sets may have other rows."""
+    kept = dict(sets)
+    for name, dataset in sets.items():
+        if name not in own and (rows := repeated_rows(name, sets)):
+            kept[name] = dataset.select(~dataset.kinematics.index.isin(rows))
+            if not kept[name]:
+                log.warning(
+                    "%s is left out, since another of the data sets holds the same measurement. "
+                    "data.keep_repeats=true keeps it.",
+                    kept.pop(name).name,
+                )
+    return kept
 
 
 def _without_errors(sets: list[DataSet], patterns: list[str]) -> list[DataSet]:

@@ -232,6 +232,7 @@ def test_multirun(toy_set):
     assert [path.name for path in Path().iterdir()] == ["scan"]
 
 
+@pytest.mark.slow
 def test_the_saved_config_repeats_the_fit_from_a_plain_script(small_fit):
     config = str(small_fit.folder / "config.yaml")
     Path("script.py").write_text(f"import pdffit; pdffit.fit(config={config!r}, output='again')")
@@ -258,6 +259,7 @@ def test_a_partial_set_is_named_so(monkeypatch):
     assert [path.name for path in Path("run/lhapdf").iterdir()] == ["pdffit_quick_partial"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_workers_end_with_their_parent(how):

@@ -40,6 +40,7 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
 
 
+@pytest.mark.slow
 def test_the_page_on_extending_runs(tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", PAGES[ROOT / "docs/extending.md"], re.DOTALL)
     assert max(block.count("\n") for block in blocks) < 50

@@ -168,6 +168,7 @@ def test_verdict(small_fit):
         assert verdict.level == level and reason in verdict.checks[0].text
 
 
+@pytest.mark.slow
 def test_wandb_offline(tmp_path, monkeypatch):
     for name in ("CACHE", "CONFIG", "DATA"):
         monkeypatch.setenv(f"WANDB_{name}_DIR", str(tmp_path))
@@ -187,6 +188,7 @@ def test_wandb_offline(tmp_path, monkeypatch):
         assert word in records[1].read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_notebook(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)

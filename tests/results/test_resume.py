@@ -67,6 +67,7 @@ def test_finished_batches_are_not_trained_again(small, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_fit_survives_kills_and_a_full_disk(small_fit, tmp_path):
     output = tmp_path / "run"
     command = arguments("fit", **AS_SMALL_FIT, output=output, resume=True, checkpoint_seconds=0)
@@ -135,6 +136,7 @@ def parts(tmp_path_factory):
     return output
 
 
+@pytest.mark.slow
 def test_parts_from_submitit_merge_into_one_fit(parts, tmp_path):
     merged = pdffit.merge(parts, output=tmp_path / "whole")
     jobs = [pdffit.load(parts / job) for job in "01"]
@@ -149,8 +151,11 @@ def test_parts_from_submitit_merge_into_one_fit(parts, tmp_path):
             job.replicas.dropna().replica, job.xf("g", [0.1, 0.3], 10), strict=True
         )
     }
-    expected = [by_number[number] for number in merged.replicas.dropna().replica]
-    np.testing.assert_allclose(merged.xf("g", [0.1, 0.3], 10), expected, rtol=1e-6)
+    members = merged.replicas.dropna().replica
+    known = members.isin(by_number).to_numpy()  # the whole may pass what a part vetoed
+    assert known.sum() >= 2
+    expected = [by_number[number] for number in members[known]]
+    np.testing.assert_allclose(merged.xf("g", [0.1, 0.3], 10)[known], expected, rtol=1e-6)
     assert (merged.folder / "report.html").exists()
     elsewhere = shutil.copytree(parts, tmp_path / "elsewhere")
     with pytest.raises(pdffit.InputError, match="of other parts"):
@@ -161,6 +166,7 @@ def test_parts_from_submitit_merge_into_one_fit(parts, tmp_path):
             pdffit.merge(*sources, output=tmp_path / "half")
 
 
+@pytest.mark.slow
 def test_the_whole_vetoes_what_a_part_let_pass_and_replaces_it(parts, tmp_path):
     spoilt = shutil.copytree(parts / "1", tmp_path / "spoilt")
     arrays = dict(np.load(spoilt / "replicas.npz"))
@@ -173,6 +179,7 @@ def test_the_whole_vetoes_what_a_part_let_pass_and_replaces_it(parts, tmp_path):
     assert pd.notna(merged.replicas.member[6:]).any()
 
 
+@pytest.mark.slow
 def test_merge_refuses_overlaps_and_other_settings(parts, small_fit, tmp_path):
     with pytest.raises(pdffit.InputError, match="both have replica 3"):
         pdffit.merge(parts / "1", small_fit, output=tmp_path / "whole")

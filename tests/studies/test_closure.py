@@ -66,6 +66,7 @@ def toy(toy_set):
     return {"pdf": toy_set(), "model.positivity": "null", "training.momentum": 0.99, "mhou": "none"}
 
 
+@pytest.mark.slow
 def test_level_0_finds_the_truth_also_after_a_kill(toy, tmp_path):
     settings = toy | {"level": 0, "replicas": 4}
     whole = pdffit.closure(**SMALL, **settings, output=tmp_path / "whole")
@@ -79,6 +80,7 @@ def test_level_0_finds_the_truth_also_after_a_kill(toy, tmp_path):
     assert pdffit.closure(**SMALL, **settings).fits.equals(whole.fits)
 
 
+@pytest.mark.slow
 def test_errors_scaled_by_one_half_are_detected(toy, tmp_path):
     settings = {"replicas": 5, "training.fraction": 1, "training.epochs": 2000, **toy, **SMALL}
     found = pdffit.closure("quick", **settings, error_scale=0.5, output=tmp_path / "half").summary

@@ -182,6 +182,7 @@ def test_the_best_model_is_a_config_for_a_fit(search):
     assert repr(pdffit.load(search)) == repr(search)
 
 
+@pytest.mark.slow
 def test_a_trial_run_alone_gives_its_recorded_loss(search, tmp_path):
     alone = pdffit.hyperopt(
         config=search.best,
@@ -194,6 +195,7 @@ def test_a_trial_run_alone_gives_its_recorded_loss(search, tmp_path):
     assert alone.trials.chi2_pdf[0] == pytest.approx(search.summary["best"]["chi2_pdf"], rel=1e-12)
 
 
+@pytest.mark.slow
 def test_a_killed_and_extended_study_gives_the_uninterrupted_one(search, tmp_path):
     settings = TINY | {"output": tmp_path, "resume": True, "checkpoint_seconds": 0}
     kill_when(

@@ -81,6 +81,7 @@ def check_each_place_ran_once(storage, healthy, lost):
     assert [record["trial"] for record in records] == list(range(14))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["study.db", "journal.log", "postgresql"])
 def test_two_workers_and_a_killed_third(kind, tmp_path, request):
     storage = request.getfixturevalue(kind) if kind == "postgresql" else str(tmp_path / kind)
@@ -92,6 +93,7 @@ def test_two_workers_and_a_killed_third(kind, tmp_path, request):
         check_each_place_ran_once(storage, healthy, lost)
 
 
+@pytest.mark.slow
 def test_a_silent_worker_loses_its_trial_and_a_slow_one_does_not(tmp_path):
     storage = str(tmp_path / "study.db")
     with worker(storage, 1000, lost_after=3) as slow:

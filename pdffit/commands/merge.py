@@ -26,6 +26,7 @@ class Settings:
     nuclei: Any = None
     extra_data: Any = None
     resume: bool = False
+    report: bool = True
     device: str = "auto"
     workers: int | None = None
 

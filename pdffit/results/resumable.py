@@ -22,7 +22,7 @@ from pdffit.results.migration import changed_since_fit, corrected_inputs, is_for
 from pdffit.schema import flatten
 
 CHECKPOINTS = "checkpoints"
-WHERE = ("device", "workers", "checkpoint_seconds", "logger")
+WHERE = ("device", "workers", "checkpoint_seconds", "logger", "report")
 """Settings that say where and how a run is carried out, and not what it is."""
 
 

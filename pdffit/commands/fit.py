@@ -16,7 +16,7 @@ from pdffit.config import FitConfig
 from pdffit.display import say, show_chi2
 from pdffit.errors import FitError
 from pdffit.formats.files import discard, write_arrays
-from pdffit.results.diagnostics import diagnose
+from pdffit.results.diagnostics import diagnose, vetoed
 from pdffit.results.folder import close_run, write_summary
 from pdffit.results.iteration import iterated
 from pdffit.results.parts import Parts
@@ -24,6 +24,7 @@ from pdffit.results.replicas import write_members, write_replicas
 from pdffit.results.run import Fit
 from pdffit.results.summary import summarise
 from pdffit.threads import one_thread
+from pdffit.training.advice import advice
 from pdffit.training.ensemble import Ensemble, first_round, tally, train_ensemble
 from pdffit.training.setup import Setup
 from pdffit.training.workers import Workers
@@ -49,14 +50,16 @@ def run(config: FitConfig, parts: Parts | None = None, in_process: bool = False)
             ensemble = train_ensemble(config, train, setup.judge, earlier)
             workers.close()
             watch.lap("training")
-            write_arrays(folder / "diagnostics.npz", diagnostics)
+            write_arrays(
+                folder / "diagnostics.npz", diagnostics | vetoed(ensemble, setup.distribution)
+            )
             sets = _export(folder, ensemble, setup)
             predictions, summary = summarise(ensemble, setup.theory)
             watch.lap("export")
             own = {"name": config.name, "sets": sets, "seconds": watch.seconds}
             close_run(folder, predictions, own | facts | summary)
             show_chi2(summary)
-            say(_tally(ensemble))
+            say(_tally(ensemble, setup))
             fit = Fit(folder)
             if config.report:
                 _report(fit, watch)
@@ -77,8 +80,8 @@ def _export(folder: Path, ensemble: Ensemble, setup: Setup) -> list[str]:
             write_members(folder, f"{config.name}_partial", ensemble, distribution, theory)
         raise FitError(
             f"Only {len(members)} of the {config.replicas} replicas asked for passed. "
-            f"{_tally(ensemble)} {folder} keeps what there is; its training.csv shows how they "
-            "fared."
+            f"{_tally(ensemble, setup)} {folder} keeps what there is; its training.csv shows how "
+            "they fared."
         )
     return write_members(folder, config.name, ensemble, distribution, theory)
 
@@ -95,6 +98,8 @@ def _report(fit: Fit, watch: Stopwatch) -> None:
 
 def _announce(fit: Fit, config: FitConfig, folder: Path, watch: Stopwatch) -> None:
     say(f"{fit.verdict.headline} {where_to_look(config, folder)}")
+    for check in fit.verdict.reservations:
+        say(f"- {check.text}")
     first, *others = fit.summary["sets"]
     beside = f", and {len(others)} sets beside it," if others else ""
     say(
@@ -103,6 +108,7 @@ def _announce(fit: Fit, config: FitConfig, folder: Path, watch: Stopwatch) -> No
     )
 
 
-def _tally(ensemble: Ensemble) -> str:
+def _tally(ensemble: Ensemble, setup: Setup) -> str:
     reasons = tally(ensemble.vetoes)
-    return f"Of {len(ensemble.verdicts)} replicas trained, {reasons or 'none was vetoed'}."
+    count = f"Of {len(ensemble.verdicts)} replicas trained, {reasons or 'none was vetoed'}."
+    return " ".join([count, *advice(ensemble, setup)])

@@ -81,7 +81,8 @@ def closure_page(
     member = "each member" if summary["member"] == "each" else f"member {summary['member']}"
     subtitle = (
         f"{summary['conclusion']} Level {summary['level']}, with {member} of {summary['pdf']} as "
-        f"the truth: {summary['fits']} fits to {summary['points']} points, with χ²/N = {summary['chi2']:.4f}. "
+        f"the truth: {summary['fits']} fits to {summary['points']} points, with "
+        f"χ²/N = {summary['chi2']:.4f}. "
         f"{summary['replicas_passed']} of {summary['replicas_trained']} replicas passed the vetoes."
     )
     return Page(f"Closure test: {config.name}", subtitle, sections)

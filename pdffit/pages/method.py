@@ -7,7 +7,7 @@ import pandas as pd
 
 from pdffit.pages.page import Picture, Section, Table
 from pdffit.plots.data import correlations, shift_and_uncertainty
-from pdffit.plots.labels import symbol
+from pdffit.plots.labels import density, symbol, variable
 from pdffit.plots.panels import Curve, panels
 from pdffit.plots.training import training
 from pdffit.qcd.grid import Array
@@ -19,6 +19,8 @@ MOST_PIXELS = 500
 
 def sections(fit: Fit, suffix: str) -> Iterator[Section]:
     yield Section(f"Training{suffix}", _training(fit))
+    if "vetoed_xf" in fit.diagnostics:
+        yield Section(f"Vetoed replicas{suffix}", _vetoed(fit))
     if "bound_xf" in fit.diagnostics:
         yield Section(f"Positivity{suffix}", _positivity(fit))
     if "mhou_root" in fit.diagnostics:
@@ -51,6 +53,26 @@ def _training(fit: Fit) -> Iterator[Picture | Table]:
     yield Table(pd.DataFrame({"replicas": counts}).rename_axis("verdict"))
 
 
+def _vetoed(fit: Fit) -> Iterator[Picture | Table]:
+    stored, q = fit.diagnostics, fit.settings.theory.q0
+    x, numbers = stored["vetoed_x"], stored["vetoed_replicas"]
+    curves = {
+        density(name, fit.kind): [
+            Curve("members", x, *fit.band(name, x, q)),
+            *(Curve(f"{n}", x, xf[k]) for n, xf in zip(numbers, stored["vetoed_xf"], strict=True)),
+        ]
+        for k, name in enumerate(stored["vetoed_functions"].tolist())
+    }
+    caption = "The vetoed replicas with the lowest χ², by number, beside the band of the members."
+    yield Picture("vetoed", panels(curves, f"Q = {q:g} GeV", variable(fit.kind)), caption)
+    table = fit.replicas.set_index("replica").loc[numbers, ["verdict", "chi2"]]
+    members = fit.replicas.dropna().chi2
+    yield Table(
+        table.rename(columns={"chi2": "χ²/N"}),
+        f"The members have χ²/N from {members.min():.3f} to {members.max():.3f}.",
+    )
+
+
 def _positivity(fit: Fit) -> Iterator[Picture]:
     stored = fit.diagnostics
     x, q = stored["bound_x"], float(stored["bound_q"])
@@ -67,6 +89,8 @@ def _positivity(fit: Fit) -> Iterator[Picture]:
         "At the points where it is imposed. The bound is the unpolarised distribution plus its "
         "error."
     )
+    if (positivity := fit.settings.model.positivity) and positivity.large_x:
+        caption += " Above x = 0.5, Δu⁺ and Δd⁺ are also bounded by the central u⁺ and d⁺."
     yield Picture("positivity", figure, caption)
 
 

@@ -1,4 +1,4 @@
-"""What a report needs of the theory, stored with a fit so that it is never computed again."""
+"""What a report needs beyond a fit's sets, stored with the fit so that it is computed once."""
 
 from dataclasses import replace
 
@@ -7,7 +7,12 @@ import numpy as np
 from pdffit.config import Config
 from pdffit.distributions.base import Distribution
 from pdffit.qcd.grid import Array
+from pdffit.qcd.kinds import KINDS
 from pdffit.theory.theory import Theory
+from pdffit.training.ensemble import Ensemble
+from pdffit.training.vetoes import DIVERGED, PASSED
+
+MOST_VETOED = 5
 
 
 def diagnose(distribution: Distribution, theory: Theory) -> dict[str, Array]:
@@ -21,6 +26,20 @@ def diagnose(distribution: Distribution, theory: Theory) -> dict[str, Array]:
         arrays["nlo_mhou"] = nlo.covariance.errors
         arrays["nnlo_shift"] = nnlo.t0 - nlo.t0
     return arrays
+
+
+def vetoed(ensemble: Ensemble, distribution: Distribution) -> dict[str, Array]:
+    """The fitted functions of the vetoed replicas with the lowest χ², which no set holds."""
+    lost = np.flatnonzero(~np.isin(ensemble.verdicts, [PASSED, DIVERGED]))
+    if not len(lost := lost[np.argsort(ensemble.chi2[lost])[:MOST_VETOED]]):
+        return {}
+    x = np.geomspace(max(1e-4, KINDS[distribution.kind].grid.x_min), 1, 150)
+    return {
+        "vetoed_replicas": ensemble.outcome.numbers[lost],
+        "vetoed_functions": np.array(distribution.basis),
+        "vetoed_x": x,
+        "vetoed_xf": ensemble.model.at(x)[lost],
+    }
 
 
 def _at_order(order: str, theory: Theory, config: Config) -> Theory:

@@ -163,8 +163,8 @@ class Fit(Run, PDF):
 
     @cached_property
     def verdict(self) -> Verdict:
-        """Whether the fit can be trusted, and why."""
-        return judge(self.summary, self.settings, self.replicas)
+        """The fit's numerical checks, and the limits of its theory and its data."""
+        return judge(self.summary, self.settings, self.replicas, self.predictions)
 
 
 class Search(Result):

@@ -25,6 +25,7 @@ def summarise(ensemble: Ensemble, theory: Theory) -> tuple[pd.DataFrame, dict[st
         "replica_epochs": int(ensemble.outcome.epochs.sum()),
         "vetoes": ensemble.vetoes,
         "compression_error": float(ensemble.compression_error[members].max()),
+        "mean_compression_error": float(ensemble.compression_error[members].mean()),
     }
     return table, training | summary
 

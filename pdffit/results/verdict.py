@@ -1,4 +1,4 @@
-"""Whether a fit can be trusted, and why."""
+"""The numerical checks of a fit, and the limits of its theory and its data."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from pdffit.config import Config
+from pdffit.processes import PROCESSES
+from pdffit.training.vetoes import LONG_ARC, OUTRAN, PASSED
 
 WORST_CHI2 = 1.6
 """Published fits of precise data reach 1.5 per point, however many deviations above 1 that is."""
@@ -18,7 +20,7 @@ WORST_CHI2 = 1.6
 class Level(IntEnum):
     GOOD = 0
     LIMIT = 1
-    """A limit of the theory, which every fit with these settings has."""
+    """A limit of the theory or the data, which every fit with these settings has."""
     CAUTION = 2
     BAD = 3
 
@@ -46,15 +48,26 @@ class Verdict:
     @property
     def headline(self) -> str:
         return (
-            "This fit can be trusted.",
-            "This fit can be trusted, within the limits of its theory.",
+            "This fit passed its numerical checks.",
+            "This fit passed its numerical checks. Its theory and its data have limits.",
             "Use this fit with care.",
             "Do not trust this fit.",
         )[self.level]
 
+    @property
+    def reservations(self) -> list[Check]:
+        return [check for check in self.checks if check.level > Level.GOOD]
 
-def judge(summary: Mapping[str, Any], config: Config, replicas: pd.DataFrame) -> Verdict:
-    checks = [*_quality(summary), *_ensemble(summary, config, replicas), *_limits(summary, config)]
+
+def judge(
+    summary: Mapping[str, Any], config: Config, replicas: pd.DataFrame, points: pd.DataFrame
+) -> Verdict:
+    checks = [
+        *_quality(summary),
+        *_ensemble(summary, config, replicas),
+        *_extrapolation(points, "chi2_mapff" in summary),
+        *_limits(summary, config),
+    ]
     return Verdict(sorted(checks, key=lambda check: -check.level))
 
 
@@ -94,33 +107,62 @@ def _ensemble(
     else:
         text = f"With {count} replicas, errors are known to about {1 / np.sqrt(2 * count - 2):.0%}."
         yield Check(Level.GOOD if count >= 50 else Level.CAUTION, text)
-    vetoed = (replicas.verdict != "passed").sum()
+    vetoed = (replicas.verdict != PASSED).sum()
     yield Check(
         _graded(vetoed / len(replicas), 0.2, 0.5),
         f"{vetoed} of the {len(replicas)} replicas trained were vetoed.",
     )
+    if by_shape := replicas.verdict.isin([OUTRAN, LONG_ARC]).sum():
+        yield Check(
+            Level.LIMIT,
+            f"{by_shape} replicas were vetoed for their shape alone, not for their χ². "
+            "training.veto_shapes=false keeps them.",
+        )
     unfinished = (replicas.dropna().epochs == training.epochs).mean()
     yield Check(
         _graded(unfinished, 0.3, 1), f"{unfinished:.0%} of the members ran to the epoch limit."
     )
-    error = summary["compression_error"]
+    # The mean is what adds to the variance of the predictions. Format 1 has only the largest.
+    largest = summary["compression_error"]
     yield Check(
-        _graded(error, 1, 30),
-        f"The tables used in training differ from the exact ones by Δχ² ≤ {error:.2g}.",
+        _graded(summary.get("mean_compression_error", largest), 1, 30),
+        f"The tables used in training differ from the exact ones by Δχ² ≤ {largest:.2g}.",
     )
+
+
+def _extrapolation(points: pd.DataFrame, is_fragmentation: bool) -> Iterator[Check]:
+    probed = [
+        (process.fragments if is_fragmentation else process.coverage)(
+            own.reindex(columns=list(process.columns))
+        )[0]
+        for name, own in points.groupby("process")
+        if (process := PROCESSES.get(name))
+    ]
+    x, name = np.concatenate([[], *probed]), "z" if is_fragmentation else "x"
+    if len(x := x[np.isfinite(x)]):
+        yield Check(
+            Level.LIMIT,
+            f"The data reach from {name} = {x.min():.2g} to {x.max():.2g}. Beyond, the "
+            "distributions and their errors are extrapolated, and depend on the parametrisation.",
+        )
 
 
 def _limits(summary: Mapping[str, Any], config: Config) -> Iterator[Check]:
     for name, process in summary["processes"].items():
         if process["order"] != config.theory.order:
             yield Check(Level.LIMIT, f"{name}: {process['accuracy']}.")
+    if config.theory.order == "nnlo" and not config.theory.errata:
+        yield Check(
+            Level.CAUTION,
+            "theory.errata=false keeps known mistakes in the NNLO coefficients and kernels.",
+        )
     if summary["mhou"] == "none":
         yield Check(Level.LIMIT, "The errors leave out missing higher orders.")
     if config.training.pseudodata and (fraction := config.training.fraction) < 1:
         yield Check(
             Level.LIMIT,
             f"Training each replica on {fraction:.0%} of the points makes the errors too "
-            "large where there are data, as in the paper. training.fraction=1 does not.",
+            "large where there are data, as in the paper. The default, method=faithful, does not.",
         )
     if config.data.cut_rows_pin:
         yield Check(

@@ -63,9 +63,10 @@ class Replicas(LightningModule):
         self.strict = nn.Buffer(torch.tensor([1.0 * c.strict for c in self._constraints])[:, None])
         self.multipliers = nn.Buffer(torch.zeros_like(self.strict))
         self._advance: Callable[[], tuple[Tensor, Tensor]] | None = None
-        limits = torch.tensor(list(map(problem.loss_limits, targets, sides)), dtype=torch.float64)
+        limits = np.array(list(map(problem.loss_limits, targets, sides)), float)
+        threshold, ceiling = map(torch.tensor, limits.T)
         patience = int(self.settings.patience * self.settings.epochs)
-        self.stopping = Stopping(self.pdf.weights, *limits.T.contiguous(), patience)
+        self.stopping = Stopping(self.pdf.weights, threshold, ceiling, patience)
         least_squares = self.settings.optimiser == "lm"
         self.optimiser = (
             self.to(device)._least_squares()

@@ -18,7 +18,7 @@ from pdffit.theory.theory import Theory
 from pdffit.training.ensemble import Ensemble
 from pdffit.training.outcome import Outcome
 from pdffit.training.problem import Problem
-from pdffit.training.vetoes import ARC_X, arc_lengths, verdicts
+from pdffit.training.vetoes import ARC_X, arc_lengths, largest_chi2, verdicts
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,8 @@ class Setup:
         smooth = np.reshape([combination(name) for name in names], (-1, len(PARTONS)))
         arcs = arc_lengths(smooth @ distribution.to_partons @ model.at(ARC_X))
         outran = settings.veto_shapes & (error * points > max(1, 10 * settings.compression))
-        verdict = verdicts(outcome, quality, arcs, points, settings.veto_sigmas, outran)
+        threshold = largest_chi2(settings.chi2_threshold, points) / points
+        verdict = verdicts(outcome, quality, arcs, points, settings.veto_sigmas, outran, threshold)
         return Ensemble(
             outcome, model, predictions, quality, error * points, verdict, problem.config.replicas
         )

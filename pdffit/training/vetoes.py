@@ -11,7 +11,10 @@ from pdffit.training.outcome import Outcome
 ARC_X = np.concatenate(
     [*(np.linspace(a, b, 199, endpoint=False) for a, b in pairwise([1e-6, 1e-4, 1e-2, 1])), [1]]
 )
-PASSED = "passed"
+PASSED, DIVERGED = "passed", "diverged"
+ABOVE_THRESHOLD, BROKE_POSITIVITY = "stayed above training.chi2_threshold", "broke positivity"
+OUTRAN, LONG_ARC = "outran the compressed tables", "had an outlying arc length"
+"""The two vetoes on a replica's shape, whatever its χ²."""
 
 
 def arc_lengths(xf: Array) -> Array:
@@ -39,6 +42,7 @@ def verdicts(
     points: int,
     sigmas: float,
     outran: Array | bool = False,
+    threshold: float = np.inf,
 ) -> Array:
     """PASSED, or the reason why not, for each replica.
 
@@ -46,15 +50,14 @@ def verdicts(
         chi2: Per point, shape (replica,).
         arcs: Shape (replica, function).
         outran: Whether a replica is too sharp for the compressed tables that it was trained with.
+        threshold: On χ² per point. A replica far above it may break positivity in its struggle.
     """
     scores = np.column_stack([chi2, arcs])
     verdict = np.full(len(scores), PASSED, dtype=object)
-    verdict[outran] = "outran the compressed tables"
-    never_best = outcome.best_epoch < 0
-    verdict[never_best] = np.where(
-        outcome.feasible, "stayed above training.chi2_threshold", "broke positivity"
-    )[never_best]
-    verdict[outcome.diverged | ~np.isfinite(scores).all(axis=1)] = "diverged"
+    verdict[outran] = OUTRAN
+    never_best, fits = outcome.best_epoch < 0, ~outcome.feasible & (chi2 <= threshold)
+    verdict[never_best] = np.where(fits, BROKE_POSITIVITY, ABOVE_THRESHOLD)[never_best]
+    verdict[outcome.diverged | ~np.isfinite(scores).all(axis=1)] = DIVERGED
     while (alive := verdict == PASSED).any():
         limits = scores[alive].mean(axis=0) + sigmas * scores[alive].std(axis=0)
         # Among a few replicas no outlier can stand out from their spread, which it sets itself.
@@ -66,6 +69,6 @@ def verdicts(
         high = alive[:, None] & (scores > limits) & ~np.isclose(scores, limits, rtol=1e-12)
         if not high.any():
             break
-        verdict[high[:, 1:].any(axis=1)] = "had an outlying arc length"
+        verdict[high[:, 1:].any(axis=1)] = LONG_ARC
         verdict[high[:, 0]] = "had an outlying chi2"
     return verdict

@@ -15,4 +15,4 @@ training:
   fraction: 1.0
   threshold_on_data: true
   wait_for_positivity: true
-  veto_shapes: false
+  vetoes: chi2

@@ -9,7 +9,7 @@ from pdffit.config import PositivityConfig
 from pdffit.distributions.base import Product, TruncatedMoment
 from pdffit.distributions.pdfs import Pdfs, Points, to_partons
 from pdffit.model.constraints import Bounded, Constraint
-from pdffit.qcd.flavours import CHARGES, PARTONS, combination
+from pdffit.qcd.flavours import CHARGES, ISOSPIN_PARTNER, PARTONS, combination
 from pdffit.qcd.grid import Array
 from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.theory.beams import evolution
@@ -21,12 +21,17 @@ SPIN_RANGES = ((0.001, 1.0), (0.02, 0.5), (0.05, 1.0))
 """The parts of the proton's spin and their ranges of x, in Table 5.1."""
 
 LARGE_X = Points(
-    {"u+": combination("u+"), "d+": combination("d+"), "g1": CHARGES**2 / CHARGES.max() ** 2},
-    np.array([0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.965]),
+    {
+        "u+": combination("u+"),
+        "d+": combination("d+"),
+        "the proton's g1": CHARGES**2,
+        "the neutron's g1": CHARGES[ISOSPIN_PARTNER] ** 2,
+    },
+    np.array([0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.975]),
 )
 """Where |Δf| ≤ f holds for the f in the asymmetries' denominators, without its error or a floor.
 
-The third sum has the squared charges, so that the floor of the strange quark cannot lift g1/F1.
+With the sums over squared charges, the floor of the strange quark cannot lift g1/F1 above 1.
 """
 
 
@@ -62,7 +67,7 @@ class Helicity(Pdfs):
         table, labels = points(response), points.labels
         if config.large_x:
             # Some references fall to zero or below near x = 1, which no smooth network can follow.
-            least = np.tile(0.05 * (1 - LARGE_X.x) ** 3, len(LARGE_X.flavours))
+            least = np.tile(0.02 * (1 - LARGE_X.x) ** 3, len(LARGE_X.flavours))
             own = np.maximum(LARGE_X(self._unpolarised(config, theory)[0][0]), least)
             # These bounds fall to 1e-5, so violations count relative to them.
             weights = np.maximum(0.1 / own, 1)

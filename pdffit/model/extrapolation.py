@@ -15,13 +15,13 @@ from pdffit.config import Extrapolation
 from pdffit.model.form import Form
 from pdffit.qcd.grid import Array
 
-STEPS_X = (1e-2, 1e-3, 1e-4, 1e-5)
+STEPS_X = (5e-3, 5e-4, 5e-5)
 SHAPES = len(STEPS_X) + 1
 
 
 def shapes(x: Tensor) -> Tensor:
     """Steps that rise to 1 as x falls through each of STEPS_X, and a bump of 1 at x = 0.7."""
-    steps = 1 / (1 + x / x.new_tensor(STEPS_X).unsqueeze(1))
+    steps = 1 / (1 + (x / x.new_tensor(STEPS_X).unsqueeze(1)) ** 2)
     bump = (x / 0.7) ** 7 * ((1 - x) / 0.3) ** 3
     return torch.cat([steps, bump.unsqueeze(0)])
 

@@ -116,7 +116,7 @@ def _ensemble(
         yield Check(
             Level.LIMIT,
             f"{by_shape} replicas were vetoed for their shape alone, not for their χ². "
-            "training.veto_shapes=false keeps them.",
+            "training.vetoes=chi2 keeps them.",
         )
     unfinished = (replicas.dropna().epochs == training.epochs).mean()
     yield Check(

@@ -18,7 +18,14 @@ from pdffit.theory.theory import Theory
 from pdffit.training.ensemble import Ensemble
 from pdffit.training.outcome import Outcome
 from pdffit.training.problem import Problem
-from pdffit.training.vetoes import ARC_X, arc_lengths, largest_chi2, verdicts
+from pdffit.training.vetoes import (
+    ARC_X,
+    arc_lengths,
+    largest_chi2,
+    training_verdicts,
+    veto_chi2,
+    veto_shape_and_chi2,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,15 +82,20 @@ class Setup:
         in_training = features @ problem.tables.loadings.T
         residuals = np.concatenate([predictions - case.values, predictions - in_training])
         quality, error = np.split(chi2(residuals[:, case.used], covariance), 2)
-        settings = problem.config.training
-        names = distribution.smooth if settings.veto_shapes else ()
-        smooth = np.reshape([combination(name) for name in names], (-1, len(PARTONS)))
-        arcs = arc_lengths(smooth @ distribution.to_partons @ model.at(ARC_X))
-        outran = settings.veto_shapes & (error * points > max(1, 10 * settings.compression))
+        settings, error = problem.config.training, error * points
         threshold = largest_chi2(settings.chi2_threshold, points) / points
-        verdict = verdicts(outcome, quality, arcs, points, settings.veto_sigmas, outran, threshold)
+        verdict = training_verdicts(outcome, quality, threshold)
+        if settings.vetoes == "chi2":
+            verdict = veto_chi2(verdict, quality, points, settings.veto_sigmas)
+        else:
+            smooth = np.reshape([*map(combination, distribution.smooth)], (-1, len(PARTONS)))
+            arcs = arc_lengths(smooth @ distribution.to_partons @ model.at(ARC_X))
+            outran = error > max(1, 10 * settings.compression)
+            verdict = veto_shape_and_chi2(
+                verdict, quality, points, settings.veto_sigmas, arcs, outran
+            )
         return Ensemble(
-            outcome, model, predictions, quality, error * points, verdict, problem.config.replicas
+            outcome, model, predictions, quality, error, verdict, problem.config.replicas
         )
 
     def judge_cases(self, outcome: Outcome) -> list[Ensemble]:

@@ -1,7 +1,8 @@
 """Put the default reference sets on our grids, at the scale where we take them over.
 
     python scripts/make_references.py          the sets of other groups
-    python scripts/make_references.py RUN ...  our own, from finished fits of their experiments
+    python scripts/make_references.py RUN ...  our own, from finished fits of their experiments,
+                                               for the method that they were fitted with
 
 Writes data/reference_*.npz. The sets of others are found as everywhere else: in LHAPDF_DATA_PATH,
 the cache, PDFFIT_MIRROR or online.
@@ -28,7 +29,7 @@ def main(runs: list[str]) -> None:
     for fit in map(pdffit.load, runs):
         name = fit.config["name"]
         source = fit.bound_protons or InputSet.of(fit.set, fit.config["theory"]["q0"])
-        save(name, source, central=OUR_SETS[name] == "unpolarised")
+        save(f"{name}_{fit.config['method']}", source, central=OUR_SETS[name] == "unpolarised")
     for name in () if runs else SHIPPED.keys() - OUR_SETS.keys():
         source = InputSet.of(read_set(locate_set(name)), q0=0)
         save(name, source, central=source.kind == "helicity")

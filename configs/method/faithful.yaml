@@ -6,6 +6,7 @@ data:
   cut_rows_pin: false
   keep_repeats: false
 theory:
+  shipped_fits: faithful
   heavy_below_threshold: false
   d_state: 0.05
 mhou:
@@ -13,6 +14,5 @@ mhou:
   damping: 2
 training:
   fraction: 1.0
-  threshold_on_data: true
-  wait_for_positivity: true
+  stopping: settled
   vetoes: chi2

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 
 from pdffit.config.checks import check_name, one_of, require, within, words
 from pdffit.config.model import ModelConfig
-from pdffit.config.physics import DataConfig, MhouConfig, TheoryConfig
+from pdffit.config.physics import METHODS, DataConfig, MhouConfig, TheoryConfig
 from pdffit.config.search import SearchConfig
 from pdffit.config.training import LoggerConfig, TrainingConfig
 from pdffit.errors import InputError
 
-METHODS = ("faithful", "published")
 MAX_REPLICAS = 9999
 """LHAPDF numbers members with four digits."""
 MAX_TOGETHER = 20_000

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from pdffit.config.checks import one_of, within, words
 
+METHODS = ("faithful", "published")
 ORDERS = ("lo", "nlo", "nnlo")
 
 
@@ -52,11 +53,13 @@ class TheoryConfig:
     errata: bool
     pion: str = "auto"
     kaon: str = "auto"
+    shipped_fits: str = "published"
     damping: float = 0.0
     heavy_below_threshold: bool = True
     d_state: float = 0.0
 
     def __post_init__(self) -> None:
+        one_of("theory.shipped_fits", self.shipped_fits, METHODS)
         one_of("theory.order", self.order, ORDERS)
         within("theory.alphas", self.alphas, 0.05, 0.2)
         within("theory.mc", self.mc, 1, 3)

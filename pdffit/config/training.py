@@ -22,8 +22,7 @@ class TrainingConfig:
     compression: float
     precision: int
     unsplit: int = 0
-    threshold_on_data: bool = False
-    wait_for_positivity: bool = False
+    stopping: str = "any_epoch"
     vetoes: str = "shape_and_chi2"
 
     def __post_init__(self) -> None:
@@ -38,6 +37,7 @@ class TrainingConfig:
         within("training.patience", self.patience, 0, 1)
         within("training.veto_sigmas", self.veto_sigmas, 1)
         within("training.compression", self.compression, 0, 100)
+        one_of("training.stopping", self.stopping, ("settled", "any_epoch"))
         one_of("training.vetoes", self.vetoes, ("chi2", "shape_and_chi2"))
         one_of("training.precision", self.precision, (32, 64))
 

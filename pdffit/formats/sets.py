@@ -45,7 +45,7 @@ def _lhapdf_folder(name: str) -> Path:
     for folder in [*map(user_path, filter(None, searched)), cached]:
         if isdir(folder / name):  # noqa: PTH112
             return folder / name
-    if name.startswith("pdffit_") and (paths.DATA / f"reference_{name}.npz").is_file():
+    if name.startswith("pdffit_") and (paths.DATA / f"reference_{name}_faithful.npz").is_file():
         raise InputError(
             f"{name} ships at one scale only, for pdf=, data.t0= and theory. For its LHAPDF set, "
             f"run pdffit fit +experiment={name.removeprefix('pdffit_')}."

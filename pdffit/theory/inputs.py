@@ -31,7 +31,10 @@ SHIPPED = OUR_SETS | {
     "CT18NLO": "unpolarised",
     "NNPDFpol11_100": "helicity",
 }
-"""The sets in data/, and their kinds. Those that serve as t0 have their central member alone."""
+"""The sets in data/, and their kinds. Those that serve as t0 have their central member alone.
+
+Each of our own is there twice, as fitted with either method: theory.shipped_fits chooses.
+"""
 
 REFERENCES = ("unpolarised", "pion", "kaon")
 HADRONS = {211: "pion", 321: "kaon"}
@@ -106,7 +109,7 @@ def read_input(key: str, name: str, kind: str, theory: TheoryConfig) -> InputSet
     if name in SHIPPED:
         if Path(name).is_dir():
             log.warning("%s=%s is the shipped set. For the folder, write ./%s.", key, name, name)
-        table = load_table(f"reference_{name}")
+        table = load_table(f"reference_{name}" + f"_{theory.shipped_fits}" * (name in OUR_SETS))
         return _of_kind(key, InputSet.from_arrays(name, SHIPPED[name], table), kind)
     if KINDS[kind].has_nuclei and (bound := read_bound_protons(user_path(name))):
         return bound

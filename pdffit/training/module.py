@@ -19,13 +19,14 @@ from pdffit.model.chi2 import Chi2
 from pdffit.model.constraints import Constraint
 from pdffit.model.form import derivatives
 from pdffit.model.layers import FKLayer
+from pdffit.qcd.grid import Array
 from pdffit.training.checkpoints import State
 from pdffit.training.gradient import Gradient
 from pdffit.training.least_squares import RAMP, LevenbergMarquardt
 from pdffit.training.outcome import BLOCK, Outcome
 from pdffit.training.problem import Problem
 from pdffit.training.replay import replayed
-from pdffit.training.stopping import Stopping
+from pdffit.training.stopping import SettledStopping, Stopping
 
 
 class Replicas(LightningModule):
@@ -63,10 +64,7 @@ class Replicas(LightningModule):
         self.strict = nn.Buffer(torch.tensor([1.0 * c.strict for c in self._constraints])[:, None])
         self.multipliers = nn.Buffer(torch.zeros_like(self.strict))
         self._advance: Callable[[], tuple[Tensor, Tensor]] | None = None
-        limits = np.array(list(map(problem.loss_limits, targets, sides)), float)
-        threshold, ceiling = map(torch.tensor, limits.T)
-        patience = int(self.settings.patience * self.settings.epochs)
-        self.stopping = Stopping(self.pdf.weights, threshold, ceiling, patience)
+        self.stopping = self._stopping(problem, targets, sides)
         least_squares = self.settings.optimiser == "lm"
         self.optimiser = (
             self.to(device)._least_squares()
@@ -151,8 +149,8 @@ class Replicas(LightningModule):
         if end == limit:
             self.set_epoch(end)
             _, chi2, feasible = self.judge()
-        elif self.settings.wait_for_positivity:
-            self.stopping.wait_where_outdone(chi2[:, 1], (2 * self.chi2.points[:, 1]).sqrt())
+        else:
+            self.stopping.end_block(chi2[:, 1], self.chi2.points[:, 1])
         self._record(start // BLOCK, end, chi2, feasible)
 
         stopped = (self.stopping.last_epoch < end) | ~chi2.isfinite().all(dim=1)
@@ -173,6 +171,17 @@ class Replicas(LightningModule):
     @property
     def _constraints(self) -> Iterable[Constraint]:
         return cast(Iterable[Constraint], self.constraints.values())
+
+    def _stopping(self, problem: Problem, targets: Array, sides: Array) -> Stopping:
+        settings, weights = self.settings, self.pdf.weights
+        threshold = settings.chi2_threshold * self.chi2.points[:, 1]
+        patience, no_limit = int(settings.patience * settings.epochs), threshold + torch.inf
+        if settings.stopping == "any_epoch":
+            return Stopping(weights, threshold, patience)
+        if settings.fraction < 1:
+            return SettledStopping(weights, threshold, patience, no_limit)
+        ceiling = torch.tensor(list(map(problem.mirrored_ceiling, targets, sides)))
+        return SettledStopping(weights, no_limit, patience, ceiling)
 
     def _least_squares(self) -> LevenbergMarquardt:
         of_data, u = self.chi2.root(), self.terms(xf := self.pdf())

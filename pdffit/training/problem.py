@@ -170,20 +170,16 @@ class Problem:
         sides[:, used] = trains, ~trains | trains.all()
         return sides
 
-    def loss_limits(self, targets: Array, sides: Array) -> tuple[float, float]:
-        """What a replica's best epoch must be below: in its validation loss, and in the sum of
-        its training and validation losses.
+    def mirrored_ceiling(self, targets: Array, sides: Array) -> float:
+        """The sum of a replica's two χ² at which its χ² to the central data meets the threshold.
 
-        The χ² to D + δ and to D - δ add up to twice that to the central data D, plus twice that
-        of δ. So a limit on their sum is one on the χ² to the central data.
+        The χ² to D + δ and to D - δ add up to twice that to D, plus twice that of δ. The
+        validation χ² alone would not serve: a converged fit of a few points has 4 per point.
         """
-        settings, validates = self.config.training, sides[1]
-        if not (settings.threshold_on_data and settings.fraction == 1):
-            return settings.chi2_threshold * validates.sum(), np.inf
-        noise = np.where(validates, targets[0] - targets[1], 0) / 2
-        covariance = self.covariance if validates.all() else self.covariance[validates]
-        of_noise = np.sum(covariance.whiten(noise[validates]) ** 2)
-        return np.inf, 2 * (largest_chi2(settings.chi2_threshold, validates.sum()) + of_noise)
+        used = sides[1]
+        covariance = self.covariance if used.all() else self.covariance[used]
+        of_noise = np.sum(covariance.whiten((targets[0] - targets[1])[used] / 2) ** 2)
+        return 2 * (largest_chi2(self.config.training.chi2_threshold, used.sum()) + of_noise)
 
 
 def _momentum(config: Config, stiffness: float) -> float:

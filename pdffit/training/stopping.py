@@ -13,36 +13,62 @@ class Stopping(PerReplica):
 
     Args:
         threshold: Per replica, the loss that a first best must be below. Patience counts from it.
-        ceiling: Per replica, what the training and validation losses of any best add up to at most.
     """
 
-    per_replica = ("best_loss", "best_weights", "last_epoch", "ceiling")
+    per_replica: tuple[str, ...] = ("best_loss", "best_weights", "last_epoch")
 
-    def __init__(self, weights: Tensor, threshold: Tensor, ceiling: Tensor, patience: int) -> None:
+    def __init__(self, weights: Tensor, threshold: Tensor, patience: int) -> None:
         super().__init__()
         self.patience = patience
         self.best_loss = nn.Buffer(threshold.clone())
-        self.ceiling = nn.Buffer(ceiling, persistent=False)
         self.best_weights = nn.Buffer(weights.detach().clone())
         self.last_epoch = nn.Buffer(torch.full_like(threshold, NEVER, dtype=torch.int64))
 
     def update(self, epoch: Tensor, losses: Tensor, allowed: Tensor, weights: Tensor) -> None:
-        """Judge the weights after `epoch` steps. A NaN loss is never the best."""
-        training, loss = losses.unbind(1)
-        allowed = allowed & (training + loss < self.ceiling)
+        """Judge the weights after `epoch` steps, by their training and validation losses.
+
+        A NaN loss is never the best.
+        """
+        loss = losses[:, 1]
         better = (loss < self.best_loss) & allowed & (self.last_epoch >= epoch)
         torch.where(better, loss, self.best_loss, out=self.best_loss)
         torch.where(better.unsqueeze(1), weights, self.best_weights, out=self.best_weights)
         torch.where(better, epoch + (self.patience + 1), self.last_epoch, out=self.last_epoch)
 
-    def wait_where_outdone(self, chi2: Tensor, margin: Tensor) -> None:
-        """Give up a best that a validation χ² lies far below, though at a forbidden epoch.
-
-        Such a replica is still learning, so its patience begins again with its next best.
-        """
-        self.last_epoch.masked_fill_(chi2 + margin < self.best_loss, NEVER)
+    def end_block(self, chi2: Tensor, points: Tensor) -> None:
+        """Given the validation χ² of a block's last epoch, and the number of its points."""
 
     @property
     def best_epoch(self) -> Tensor:
         """-1 where there is none yet."""
         return torch.where(self.last_epoch < NEVER, self.last_epoch - self.patience - 1, -1)
+
+
+class SettledStopping(Stopping):
+    """The same, among the allowed epochs that set a new low of the training loss.
+
+    Steps jitter about the minimum. Of all epochs, the lowest validation loss would be the one that
+    happens to lean towards the validation data, which shrinks the errors that precise data fix.
+
+    Args:
+        ceiling: Per replica, what the training and validation losses of a best must add up to less
+            than.
+    """
+
+    per_replica = (*Stopping.per_replica, "ceiling", "lowest_training")
+
+    def __init__(self, weights: Tensor, threshold: Tensor, patience: int, ceiling: Tensor) -> None:
+        super().__init__(weights, threshold, patience)
+        self.ceiling = nn.Buffer(ceiling, persistent=False)
+        self.lowest_training = nn.Buffer(torch.full_like(threshold, torch.inf))
+
+    def update(self, epoch: Tensor, losses: Tensor, allowed: Tensor, weights: Tensor) -> None:
+        training, validation = losses.unbind(1)
+        settled = allowed & (training < self.lowest_training)
+        torch.where(settled, training, self.lowest_training, out=self.lowest_training)
+        super().update(epoch, losses, settled & (training + validation < self.ceiling), weights)
+
+    def end_block(self, chi2: Tensor, points: Tensor) -> None:
+        """A replica whose χ² lies far below that of its best is still learning, though it breaks
+        a bound for now. Its patience begins again with its next best."""
+        self.last_epoch.masked_fill_(chi2 + (2 * points).sqrt() < self.best_loss, NEVER)

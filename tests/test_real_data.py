@@ -21,6 +21,9 @@ RELEASED = {
     "nuclear_dis": {"dis": (3540, 11.582198)},
 }
 """Points and χ²/N of the toys by process, as `pdffit.predict` of commit f226bd0 gives them."""
+CORRECTED = 3e-4
+"""The tolerance where both methods have a correction that f226bd0 lacked. The cut on |Δη| of STAR's
+2013 dijets moves their χ² by 1.3e-4 of itself, and the massive a² tables that of DIS by 2e-5."""
 RELEASED_AS_IN_MAPFF = {"pion_nlo": 43.379361, "kaon_nnlo": 740.51272}
 TOYS = {
     "nnlo_mhou": {"pdf": "helicity"},
@@ -56,8 +59,8 @@ def test_the_published_method_keeps_its_data_and_theory(experiment, toy_set, tmp
     found = run.summary["processes"]
     assert found.keys() == RELEASED[experiment].keys()
     for process, (points, chi2) in RELEASED[experiment].items():
-        # f226bd0 lacked the cut on |Δη| of STAR's 2013 dijets, which moves them by 0.03 σ.
-        tolerance = 0.02 if process == "dijet" else 1e-5
+        is_corrected = process == "dijet" or experiment in ("proton_dis", "nuclear_dis")
+        tolerance = CORRECTED if is_corrected else 1e-5
         assert found[process]["points"] == points, process
         assert found[process]["chi2"] == pytest.approx(chi2, rel=tolerance), process
     if experiment in RELEASED_AS_IN_MAPFF:
@@ -66,7 +69,6 @@ def test_the_published_method_keeps_its_data_and_theory(experiment, toy_set, tmp
 
 @pytest.mark.parametrize("method", ["faithful", "published"])
 def test_a_short_fit_describes_the_data(experiment, method, tmp_path):
-    """Full fits reach χ²/N from 0.7 to 1.4. An untrained network gives tens or more."""
     fit = pdffit.fit(
         experiment, method=method, **SHORT[experiment], replicas=2, report=False, output=tmp_path
     )

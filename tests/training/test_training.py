@@ -55,7 +55,7 @@ def test_a_nan_stays_in_its_replica(module, epoch):
 
 
 def test_a_replica_follows_from_its_number(module):
-    first, second = module(range(1, 11)), module(range(6, 11))
+    first, second = module(range(1, 11), fraction=0.6), module(range(6, 11), fraction=0.6)
     for get in [
         lambda m: m.pdf.weights.detach(),
         lambda m: m.pdf.alpha,

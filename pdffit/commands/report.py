@@ -13,7 +13,6 @@ from pdffit.errors import InputError
 from pdffit.formats.files import check_new, new_folder
 from pdffit.pages.page import Page
 from pdffit.pages.report import report
-from pdffit.pages.study import study_page
 from pdffit.results.folder import read_config
 from pdffit.results.pdf import PDF
 from pdffit.results.run import Closure, Fit, Result, Run, Search, load
@@ -68,7 +67,13 @@ def _page(sources: Sequence[Result | PDF], q: float) -> Page:
                 raise InputError(
                     f"{source.folder} is a study, and has a page of its own: report.html."
                 )
-            schema = ClosureConfig if isinstance(source, Closure) else HyperoptConfig
-            config = read_config(source.folder, schema, resume=False)
-            return study_page(source, config, Theory(config, select_data(config), kind_of(config)))
+            return _study_page(source)
     return report([source for source in sources if isinstance(source, Run | PDF)], q)
+
+
+def _study_page(study: Closure | Search) -> Page:
+    from pdffit.pages.study import study_page  # it imports Optuna, which other reports do not need
+
+    schema = ClosureConfig if isinstance(study, Closure) else HyperoptConfig
+    config = read_config(study.folder, schema, resume=False)
+    return study_page(study, config, Theory(config, select_data(config), kind_of(config)))

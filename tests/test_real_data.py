@@ -67,7 +67,7 @@ def test_the_published_method_keeps_its_data_and_theory(experiment, toy_set, tmp
         assert run.summary["chi2_mapff"] == pytest.approx(RELEASED_AS_IN_MAPFF[experiment], 1e-5)
 
 
-@pytest.mark.parametrize("method", ["faithful", "published"])
+@pytest.mark.parametrize("method", ["faithful", pytest.param("published", marks=pytest.mark.slow)])
 def test_a_short_fit_describes_the_data(experiment, method, tmp_path):
     fit = pdffit.fit(
         experiment, method=method, **SHORT[experiment], replicas=2, report=False, output=tmp_path

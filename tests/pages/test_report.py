@@ -92,6 +92,7 @@ def test_comparison_scales_hessian_errors_to_one_sigma(toy_set):
         np.testing.assert_allclose(figures[name].axes[0].lines[-1].get_ydata(), expected, rtol=1e-3)
 
 
+@pytest.mark.slow
 def test_report_command_on_runs_and_sets(small_fit, toy_set, tmp_path):
     prediction = pdffit.predict(
         "nlo", pdf=toy_set(), data={"sets": SETS[1:]}, output=tmp_path / "prediction"

@@ -9,6 +9,7 @@ import torch
 
 from pdffit.config import ClosureConfig, Moment, require, within
 from pdffit.measurements.replicas import Stream, generator
+from pdffit.model.constraints import Bounded
 from pdffit.model.layers import FKLayer
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import GRID, Array
@@ -44,12 +45,13 @@ class Truths:
         if pdf.q != q0:
             partons = evolution(pdf.kind, theory.settings, pdf.q)(partons, q0**2)
         xf = np.array([combination(name) for name in distribution.basis]) @ partons
-        for name, constraint in setup.problem.constraints.items():
-            broken = int(constraint(torch.tensor(xf).flatten(2)).count_nonzero())
-            if constraint.strict and broken:
+        if isinstance(bounds := setup.problem.constraints.get("positivity"), Bounded):
+            excess = bounds.excess(torch.tensor(xf).flatten(2)).amax(dim=1)
+            if broken := int((excess > 0).any(dim=1).sum()):
                 log.warning(
-                    "%s breaks %s in %d of the %d fits, which cannot reproduce it there.",
-                    *(pdf.name, name, broken, len(xf)),
+                    "%s breaks positivity in %d of the %d fits, most often by %s. No fit can "
+                    "reproduce it there.",
+                    *(pdf.name, broken, len(xf), bounds.labels[(excess > 0).sum(dim=0).argmax()]),
                 )
         size = len(theory.data.values)
         return cls(pdf.name, predict(setup.tables, distribution.to_partons @ xf, size), xf)

@@ -7,6 +7,10 @@ from pdffit.model.batch import PerReplica
 
 NEVER = 2**30
 
+TOLERANCE = 16.0
+"""A combination that precise data fix, and whose pseudodatum lies δ errors from the data, adds 4δ²
+to the mirrored validation χ² as it converges. This allows for δ = 2."""
+
 
 class Stopping(PerReplica):
     """Keeps the weights of the lowest validation loss, until `patience` epochs bring no lower.
@@ -36,7 +40,7 @@ class Stopping(PerReplica):
         torch.where(better, epoch + (self.patience + 1), self.last_epoch, out=self.last_epoch)
 
     def end_block(self, chi2: Tensor, points: Tensor) -> None:
-        """Given the validation χ² of a block's last epoch, and the number of its points."""
+        """Given the training and validation χ² of a block's last epoch, and their points."""
 
     @property
     def best_epoch(self) -> Tensor:
@@ -45,10 +49,11 @@ class Stopping(PerReplica):
 
 
 class SettledStopping(Stopping):
-    """The same, among the allowed epochs that set a new low of the training loss.
+    """Keeps the last settled epoch whose validation loss is within TOLERANCE of their lowest.
 
-    Steps jitter about the minimum. Of all epochs, the lowest validation loss would be the one that
-    happens to lean towards the validation data, which shrinks the errors that precise data fix.
+    An allowed epoch is settled if it sets a new low of the training loss. The lowest validation
+    loss of all epochs would belong to a step that happens to lean towards the validation data,
+    which shrinks the errors of whatever precise data fix.
 
     Args:
         ceiling: Per replica, what the training and validation losses of a best must add up to less
@@ -66,9 +71,15 @@ class SettledStopping(Stopping):
         training, validation = losses.unbind(1)
         settled = allowed & (training < self.lowest_training)
         torch.where(settled, training, self.lowest_training, out=self.lowest_training)
-        super().update(epoch, losses, settled & (training + validation < self.ceiling), weights)
+        settled = settled & (training + validation < self.ceiling)
+        super().update(epoch, losses, settled, weights)
+        as_good = settled & (validation < self.best_loss + TOLERANCE) & (self.last_epoch >= epoch)
+        torch.where(as_good.unsqueeze(1), weights, self.best_weights, out=self.best_weights)
 
     def end_block(self, chi2: Tensor, points: Tensor) -> None:
-        """A replica whose χ² lies far below that of its best is still learning, though it breaks
-        a bound for now. Its patience begins again with its next best."""
-        self.last_epoch.masked_fill_(chi2 + (2 * points).sqrt() < self.best_loss, NEVER)
+        """A replica whose training χ² lies far below that of its settled epochs is still learning,
+        though it breaks a bound for now. It forgets its best, and so waits for the next."""
+        learning = chi2[:, 0] + (2 * points[:, 0]).sqrt() < self.lowest_training
+        learning &= self.last_epoch < NEVER
+        self.last_epoch.masked_fill_(learning, NEVER)
+        self.best_loss.masked_fill_(learning, torch.inf)

@@ -67,6 +67,11 @@ def _page(sources: Sequence[Result | PDF], q: float) -> Page:
                 raise InputError(
                     f"{source.folder} is a study, and has a page of its own: report.html."
                 )
+            if isinstance(source, Closure) and source.summary["format_version"] == 1:
+                raise InputError(
+                    f"{source.folder} has lost its report.html, and a closure test of format 1 "
+                    "lacks the figures for a new one. Its summary.json and fits.csv are whole."
+                )
             return _study_page(source)
     return report([source for source in sources if isinstance(source, Run | PDF)], q)
 

@@ -7,16 +7,26 @@ from scipy.integrate import simpson
 from scipy.linalg import block_diag
 from scipy.sparse import csr_array
 
+from pdffit.compose import load_config
 from pdffit.config import NetworkConfig
+from pdffit.errors import InputError
 from pdffit.measurements.covariance import Covariance, chi2
 from pdffit.model.chi2 import Chi2
 from pdffit.model.compression import Compressor, LowRank, smooth_prior
+from pdffit.model.extrapolation import Extrapolated
+from pdffit.model.form import Form
 from pdffit.model.layers import FKLayer
 from pdffit.model.network import Network
 from pdffit.qcd.flavours import combination
 from pdffit.qcd.grid import GRID
 from pdffit.theory.beams import evolution
 from pdffit.theory.fk import predict
+from tests.small import build
+
+
+@pytest.fixture(scope="module")
+def published():
+    return build(method="published")
 
 
 def test_network_is_a_stack_of_dense_layers():
@@ -96,8 +106,8 @@ def test_each_side_inverts_its_own_block(monkeypatch, least, blocks):
     assert torch.autograd.gradcheck(layer, torch.tensor(features, requires_grad=True))
 
 
-def test_sum_rules_hold_and_are_sampled(small):
-    model = small.problem.parametrisation(range(1, 401))
+def test_sum_rules_hold_and_are_sampled(published):
+    model = published.problem.parametrisation(range(1, 401))
     log_x = np.linspace(np.log(1e-4), 0, 501)
     a3, a8 = simpson(model.at(np.exp(log_x))[:, 2:4], x=log_x).T
     drawn = model.sum_rules.moments.numpy()[:, 2:4].T
@@ -105,6 +115,40 @@ def test_sum_rules_hold_and_are_sampled(small):
     assert drawn.mean(axis=1) == pytest.approx([1.2756, 0.585], rel=0.05)
     assert drawn.std(axis=1) == pytest.approx([0.0013, 0.176], rel=0.12)
     assert 0.82 <= model.alpha[:, 1, 0].min() < 0.85 < 1.55 < model.alpha[:, 1, 0].max() <= 1.6
+
+
+def test_sum_rules_hold_from_zero(small):
+    model = small.problem.parametrisation(range(1, 21))
+    log_x = np.concatenate([np.linspace(-200, -16, 400), np.linspace(-15.99, 0, 800)])
+    moments = simpson(model.at(np.exp(log_x))[:, 2:4], x=log_x)
+    np.testing.assert_allclose(moments, model.sum_rules.moments[:, 2:4], atol=3e-4)
+    with torch.no_grad():
+        np.testing.assert_allclose(model()[:, 0], model.at(GRID.x), atol=1e-12)
+
+
+def test_a_sum_rule_from_zero_needs_an_integrable_power():
+    with pytest.raises(InputError, match=r"model\.exponents\.T8\.alpha.*below 1"):
+        load_config("quick", {"model.exponents.T8.alpha": [0.5, 1.2]})
+
+
+def test_the_shapes_spread_the_gluon_below_the_data_alone(small):
+    def spread(config):
+        model = small.distribution.parametrisation(config, 0, range(1, 201), ())
+        return model.at(np.array([1e-4, 0.2]))[:, 1].std(axis=0)
+
+    model = small.config.model
+    below, within = spread(model) / spread(replace(model, extrapolation=None))
+    assert below > 3 and within == pytest.approx(1, abs=0.03)
+
+
+def test_the_derivatives_of_the_shapes(small):
+    model = small.problem.parametrisation([1, 2])
+    rows = torch.randn(2, 3, 6, model.inputs.shape[1], generator=torch.manual_seed(0)).double()
+    own, by_autograd = (
+        linearised(model.form, model.weights.data, model.inputs)[1](rows)
+        for linearised in (Extrapolated.linearised, Form.linearised)
+    )
+    torch.testing.assert_close(own, by_autograd)
 
 
 def test_basis(small):
@@ -116,8 +160,8 @@ def test_basis(small):
     )
 
 
-def test_a_penalty_belongs_to_its_replica(small):
-    positivity, integrability = small.problem.constraints.values()
+def test_a_penalty_belongs_to_its_replica(published):
+    positivity, integrability = published.problem.constraints.values()
     xf = torch.zeros(3, 6, GRID.size, dtype=torch.float64)
     xf[0, 1] = torch.tensor(20 * (1 - GRID.x))
     assert (positivity(xf.flatten(1)[:, None]) > 0).tolist() == [True, False, False]
@@ -127,14 +171,14 @@ def test_a_penalty_belongs_to_its_replica(small):
     )
 
 
-def test_bound_is_the_unpolarised_pdf_plus_its_error(small):
+def test_bound_is_the_unpolarised_pdf_plus_its_error(published):
     source, bound = (
-        small.theory.references["unpolarised"],
-        small.problem.constraints["positivity"].bound.view(6, 20),
+        published.theory.references["unpolarised"],
+        published.problem.constraints["positivity"].bound.view(6, 20),
     )
-    gluon = evolution("unpolarised", small.config.theory, source.q)(source.xf, 5.0)[:, 0] @ GRID.at(
-        0.1
-    )
+    gluon = evolution("unpolarised", published.config.theory, source.q)(source.xf, 5.0)[
+        :, 0
+    ] @ GRID.at(0.1)
     error = np.linalg.norm(gluon[1::2] - gluon[2::2]) / 2 / 1.645
     assert bound[0, 10].item() == pytest.approx(gluon[0] + error, rel=1e-4)
     assert bound.min() == 1e-3

@@ -145,7 +145,7 @@ def test_verdict(small_fit):
     summary = json.loads(json.dumps(small_fit.summary)) | {"replicas": 100, "chi2": 1.0}
     config, replicas = small_fit.settings, small_fit.replicas.assign(verdict="passed", epochs=1)
     summary["datasets"] = {"A": {"points": 10, "chi2": 1.0}}
-    assert judge(summary, config, replicas).level == Level.LIMIT
+    assert judge(summary, config, replicas, small_fit.predictions).level == Level.LIMIT
     for changed, level, reason in [
         ((summary | {"chi2": 3.0}, config, replicas), Level.BAD, "χ²/N is 3.000"),
         ((summary | {"replicas": 5}, config, replicas), Level.CAUTION, "5 replicas"),
@@ -165,7 +165,7 @@ def test_verdict(small_fit):
             "central",
         ),
     ]:
-        verdict = judge(*changed)
+        verdict = judge(*changed, small_fit.predictions)
         assert verdict.level == level and reason in verdict.checks[0].text
 
 
@@ -197,3 +197,25 @@ def test_notebook(path, tmp_path):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("image/png" in output.get("data", {}) for output in outputs)
     assert not any(output.get("name") == "stderr" for output in outputs)
+
+
+def test_the_verdict_claims_no_more_than_was_checked(small_fit):
+    summary = small_fit.summary | {"replicas": 100, "chi2": 1.0}
+    replicas = small_fit.replicas.assign(verdict="passed", epochs=1)
+    verdict = judge(summary, small_fit.settings, replicas, small_fit.predictions)
+    assert verdict.headline.startswith("This fit passed its numerical checks.")
+    assert any("from x = 0.0036 to 0.75" in check.text for check in verdict.reservations)
+
+    settings = replace(small_fit.settings, theory=replace(small_fit.settings.theory, errata=False))
+    worst = judge(summary, settings, replicas, small_fit.predictions).checks[0]
+    assert worst.level == Level.CAUTION and "theory.errata=false" in worst.text
+
+
+@pytest.mark.slow
+def test_vetoed_replicas_are_shown(tmp_path):
+    settings = {"method": "published", "training.veto_sigmas": 1.8, "replicas": 6, **SMALL}
+    fit = pdffit.fit("quick", **settings, output=tmp_path)
+    lost = fit.replicas[fit.replicas.verdict != "passed"].sort_values("chi2")
+    assert len(lost) and fit.diagnostics["vetoed_replicas"].tolist() == lost.replica[:5].tolist()
+    page = (tmp_path / "report.html").read_text()
+    assert "Vetoed replicas" in page and f"{lost.chi2.iloc[0]:.3f}" in page

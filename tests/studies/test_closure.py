@@ -2,14 +2,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.integrate import simpson
 
 import pdffit
+from pdffit.errors import InputError
 from pdffit.measurements.covariance import chi2
+from pdffit.qcd.flavours import combination
+from pdffit.qcd.grid import GRID
 from pdffit.qcd.uncertainty import ErrorModel
-from pdffit.studies.closure import Truth, with_fake_data
+from pdffit.studies.closure import Truths, true_members, with_fake_data
+from pdffit.studies.comparison import _moment_weights
 from pdffit.studies.faithfulness import Faithfulness, conclusion
 from pdffit.theory.inputs import read_compared
 from tests.small import SMALL, arguments, build, kill_when
+from tests.toys import TOYS
 
 
 @pytest.mark.parametrize(("scale", "coverage"), [(1, 0.683), (0.5, 0.383), (2, 0.954)])
@@ -43,21 +49,68 @@ def test_few_replicas_do_not_look_unfaithful():
     assert found["coverage"] == pytest.approx(found["coverage_expected"], abs=0.01)
 
 
-@pytest.mark.parametrize("level", [0, 1, 2])
-def test_the_noise_of_each_level(small_fit, level):
-    built = build("quick", "closure", pdf=small_fit.folder, level=level, fits=200)
-    truth = Truth.of(
-        read_compared(str(small_fit.folder), "helicity", built.config.theory), 0, built.setup
-    )
-    problem = with_fake_data(built.setup, truth, built.config).problem
+def closure_problem(pdf, **settings):
+    built = build("quick", "closure", pdf=pdf, **settings)
+    source = read_compared(str(pdf), "helicity", built.config.theory)
+    truths = Truths.of(source, true_members(source, built.config), built.setup)
+    return with_fake_data(built.setup, truths, built.config).problem, truths
+
+
+@pytest.mark.parametrize(
+    ("level", "scale", "variance"), [(0, 1, 0), (1, 1, 1), (2, 1, 2), (2, 0.7, 1.49)]
+)
+def test_the_noise_of_each_level(small_fit, level, scale, variance):
+    problem, truths = closure_problem(small_fit.folder, level=level, noise_scale=scale, fits=200)
     numbers = range(1, 201)
-    noise = np.array([problem.targets(number)[0] for number in numbers]) - truth.predictions
-    assert chi2(noise, built.problem.sampling).mean() == pytest.approx(level, abs=0.05)
+    noise = np.array([problem.targets(number)[0] for number in numbers]) - truths.predictions
+    assert chi2(noise, problem.sampling).mean() == pytest.approx(variance, abs=0.05)
     a8 = problem.parametrisation(numbers).sum_rules.moments[:, 3].numpy()
-    assert a8.std() == pytest.approx(0.176 * np.sqrt(level), rel=0.15, abs=1e-9)
+    assert a8.std() == pytest.approx(0.176 * np.sqrt(variance), rel=0.15, abs=1e-9)
     assert a8.mean() == pytest.approx(
-        small_fit.moment("T8", 1e-4, 1, q=1).mean(), abs=0.001 + 0.03 * level
+        small_fit.moment("T8", 1e-9, 1, q=1).mean(), abs=0.003 + 0.03 * level
     )
+
+
+def test_each_fit_can_have_a_truth_of_its_own(toy_set):
+    pdf = toy_set(factors=(0.5, 1.0, 0.25))
+    problem, truths = closure_problem(pdf, member="each", fits=3, level=0, mhou="none")
+    g1 = np.array([problem.targets(number)[0, 0] for number in (1, 2, 3, 4)])
+    np.testing.assert_allclose(g1 / g1[1], [0.5, 1, 0.25, 0.5], rtol=1e-4)
+    np.testing.assert_array_equal(g1[:3], truths.predictions[:, 0])
+    a3 = problem.parametrisation([1, 2, 3]).sum_rules.moments[:, 2].numpy()
+    log_x = np.linspace(-80, 0, 8001)
+    whole = simpson(combination("T3") @ TOYS["helicity"](np.exp(log_x)), x=log_x)
+    np.testing.assert_allclose(a3, whole * np.array([0.5, 1, 0.25]), rtol=3e-4)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"member": "each", "fits": 3}, "fits=3.*at most 2"), ({"member": "all"}, "member=all")],
+)
+def test_truths_that_the_set_lacks_are_refused(toy_set, tmp_path, settings, message):
+    with pytest.raises(InputError, match=message):
+        pdffit.closure(**SMALL, pdf=toy_set(), **settings, output=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_summary_of_many_truths(toy, toy_set, tmp_path):
+    pdf = toy_set(factors=(0.6, 0.8, 1.0, 1.2), name="truths")
+    settings = toy | {"pdf": pdf, "member": "each", "fits": 4, "replicas": 5, "report": False}
+    closure = pdffit.closure("quick", **SMALL, **settings, output=tmp_path / "run")
+    summary, arrays = closure.summary, np.load(closure.folder / "closure.npz")
+    assert 0.5 < summary["bias_variance"] < 1.5 and len(summary["each_moment"]) == 9
+    assert all(0.2 < summary[key]["bias_variance"] < 2 for key in ("x", "moments"))
+    assert arrays["x"][[0, -1]] == pytest.approx([1e-4, 0.7])
+    gluon = TOYS["helicity"](arrays["x"])[0]
+    np.testing.assert_allclose(arrays["true_xf"][:, 1], np.outer([0.6, 0.8, 1, 1.2], gluon), 2e-3)
+    assert "Δg + ½ΔΣ, 0.02 to 0.5" in pdffit.report(closure).read_text()
+
+
+def test_moments_are_those_of_the_written_set(small, small_fit):
+    nodes = np.stack([small_fit.xf(f, GRID.x, 1.0) for f in small.problem.basis], axis=1)
+    weights = _moment_weights(small.setup)["Δg + ½ΔΣ, 0.02 to 0.5"]
+    expected = small_fit.moment("g", 0.02, 0.5) + small_fit.moment("Sigma", 0.02, 0.5) / 2
+    np.testing.assert_allclose(np.tensordot(nodes, weights), expected, atol=1e-3)
 
 
 @pytest.fixture
@@ -68,7 +121,7 @@ def toy(toy_set):
 
 @pytest.mark.slow
 def test_level_0_finds_the_truth_also_after_a_kill(toy, tmp_path):
-    settings = toy | {"level": 0, "replicas": 4}
+    settings = toy | {"level": 0, "replicas": 4, "training.compression": 0}
     whole = pdffit.closure(**SMALL, **settings, output=tmp_path / "whole")
     assert whole.summary["chi2"] < 0.01 and whole.summary["fits"] == 1
     assert (whole.folder / "report.html").read_text().count("<img") == 3
@@ -90,14 +143,10 @@ def test_errors_scaled_by_one_half_are_detected(toy, tmp_path):
 
 
 def test_the_mirror_image_is_independent_of_the_training_data(small_fit):
-    built = build("quick", "closure", pdf=small_fit.folder, fits=200, **{"training.fraction": 1})
-    truth = Truth.of(
-        read_compared(str(small_fit.folder), "helicity", built.config.theory), 0, built.setup
-    )
-    problem = with_fake_data(built.setup, truth, built.config).problem
+    problem, truths = closure_problem(small_fit.folder, fits=200)
     trains, validates = (
         problem.sampling.whiten(
-            np.transpose([problem.targets(k)[side] - truth.predictions for k in range(1, 201)]),
+            ([problem.targets(k)[side] for k in range(1, 201)] - truths.predictions).T,
         )
         for side in range(2)
     )

@@ -9,13 +9,14 @@ import pytest
 import torch
 
 from pdffit.errors import FitError, InputError
+from pdffit.measurements.covariance import chi2
 from pdffit.results.resumable import changed_inputs
 from pdffit.training.ensemble import replica_numbers, train_ensemble
 from pdffit.training.module import Replicas, train
 from pdffit.training.outcome import Outcome
 from pdffit.training.replay import replayed
-from pdffit.training.stopping import Stopping
-from pdffit.training.vetoes import PASSED, verdicts
+from pdffit.training.stopping import SettledStopping, Stopping
+from pdffit.training.vetoes import PASSED, training_verdicts, veto_chi2, veto_shape_and_chi2
 from pdffit.training.workers import Workers
 from tests.small import build
 
@@ -28,6 +29,12 @@ def module(small):
         return Replicas(problem, list(numbers), device)
 
     return make
+
+
+def verdicts(outcome, chi2, arcs, points, sigmas):
+    """Those of method=published."""
+    trained = training_verdicts(outcome, chi2, np.inf)
+    return veto_shape_and_chi2(trained, chi2, points, sigmas, arcs, False)
 
 
 def last_weights(replicas):
@@ -44,7 +51,7 @@ def test_clipping_does_not_couple_replicas(module):
 @pytest.mark.parametrize("epoch", [0, 100])
 def test_a_nan_stays_in_its_replica(module, epoch):
     """In the reference that replica stops instead, since a batch's size sets its rounding."""
-    clean, hurt = module(range(1, 5), epochs=300), module(range(1, 5), epochs=300)
+    clean, hurt = (module(range(1, 5), epochs=300, stopping="any_epoch") for _ in range(2))
     if epoch:
         train(clean, epoch), train(hurt, epoch)
     hurt.pdf.weights.data[1, 0] = torch.nan
@@ -73,13 +80,15 @@ def test_the_best_weights_are_kept(patience, last):
     stopping = Stopping(weights, torch.tensor([10.0]), patience)
     for epoch, loss in enumerate([5.0, 2, 3, 4]):
         weights += 1
-        stopping.update(torch.tensor(epoch), torch.tensor([loss]), torch.tensor([True]), weights)
+        stopping.update(
+            torch.tensor(epoch), torch.tensor([[0, loss]]), torch.tensor([True]), weights
+        )
     assert (
         stopping.best_weights.item(),
         stopping.best_epoch.item(),
         stopping.last_epoch.item(),
     ) == (2, 1, last)
-    stopping.update(torch.tensor(last + 1), torch.tensor([0.0]), torch.tensor([True]), weights)
+    stopping.update(torch.tensor(last + 1), torch.zeros(1, 2), torch.tensor([True]), weights)
     assert stopping.best_epoch.item() == 1
 
 
@@ -87,11 +96,56 @@ def test_no_best_above_the_threshold_or_against_a_constraint():
     stopping = Stopping(torch.zeros(3, 1), torch.full((3,), 3.5), 10)
     stopping.update(
         torch.tensor(7),
-        torch.tensor([4.0, 1, 1]),
+        torch.tensor([[0, 4.0], [0, 1], [0, 1]]),
         torch.tensor([True, False, True]),
         torch.ones(3, 1),
     )
     assert stopping.best_epoch.tolist() == [-1, -1, 7]
+
+
+def settled_after(losses, ceiling=torch.inf):
+    """The weights are the epoch's number. An infinite validation loss marks a forbidden epoch."""
+    stopping = SettledStopping(
+        torch.zeros(1, 1), torch.tensor([torch.inf]), 100, torch.tensor([ceiling])
+    )
+    for epoch, pair in enumerate(torch.tensor(losses).unsqueeze(1)):
+        weights = torch.full((1, 1), float(epoch))
+        stopping.update(torch.tensor(epoch), pair, pair[:, 1].isfinite(), weights)
+    return stopping
+
+
+@pytest.mark.parametrize(
+    ("losses", "kept"),
+    [
+        ([[50.0, 50], [30, 40], [35, 10]], 1),  # a step that leans towards the validation data
+        ([[50.0, 50], [30, 40], [20, 50]], 2),  # a precise point converges
+        ([[50.0, 50], [30, 40], [20, 50], [10, 60]], 2),  # the noise is being fitted
+        ([[50.0, 50], [1, torch.inf], [30, 90]], 0),
+    ],
+)
+def test_the_last_settled_epoch_near_the_lowest_validation_loss_is_kept(losses, kept):
+    assert settled_after(losses).best_weights.item() == kept
+
+
+def test_the_threshold_is_on_the_sum_of_both_losses():
+    assert settled_after([[9.0, 2]], ceiling=10.0).best_epoch.item() == -1
+    assert settled_after([[9.0, 2], [0, 9]], ceiling=10.0).best_epoch.item() == 1
+
+
+def test_the_ceiling_is_the_threshold_on_the_central_data(small):
+    problem, rng = small.problem, np.random.default_rng(0)
+    targets, size = problem.targets(1), len(problem.covariance)
+    off = problem.covariance.colour(rng.standard_normal(size))
+    at_threshold = problem.cases[0].values + off * np.sqrt(3.5 / chi2(off, problem.covariance))
+    both = size * chi2(at_threshold - targets, problem.covariance).sum()
+    assert problem.mirrored_ceiling(targets, problem.sides(1)) == pytest.approx(both)
+
+
+@pytest.mark.parametrize(("now", "best"), [(990.0, 0), (500.0, -1)])
+def test_an_early_best_is_forgotten_while_the_replica_still_learns(now, best):
+    stopping = settled_after([[1000.0, 1000]])
+    stopping.end_block(torch.tensor([[now, now]]), torch.tensor([[200, 200]]))
+    assert stopping.best_epoch.item() == best
 
 
 def test_the_epoch_limit_is_the_number_of_steps(module):
@@ -134,8 +188,7 @@ def test_the_steps_are_those_of_pytorch_with_the_settings_of_keras(module, name,
 def test_an_epoch_needs_no_values_on_the_host(module):
     """On the meta device, reading a value or mixing in a CPU tensor is an error."""
     replicas = module([1, 2]).to("meta")
-    chi2, _ = replayed(replicas.advance, [])()
-    assert chi2.is_meta
+    assert replayed(replicas.advance, [])()[0].is_meta
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
@@ -183,6 +236,29 @@ def test_a_bad_replica_is_vetoed_even_among_few():
     assert (verdict == PASSED).tolist() == [True, False, True]
 
 
+def test_local_minima_cannot_hide_behind_their_own_spread():
+    """One replica in ten lies 60 units of χ² above the others, which scatter by 9."""
+    total = 860 + 9 * np.random.default_rng(0).standard_normal(20)
+    total[:2] += 60
+    verdict = veto_chi2(np.full(20, PASSED, object), total / 951, 951, 4)
+    assert (verdict == PASSED).tolist() == [False] * 2 + [True] * 18
+
+
+def test_the_tails_of_a_fit_to_one_point_are_not_vetoed():
+    verdict = veto_chi2(np.full(5, PASSED, object), np.array([0.1, 0.2, 0.5, 1, 9]), 1, 4)
+    assert (verdict == PASSED).all()
+
+
+def test_a_hopeless_chi2_is_not_blamed_on_positivity():
+    outcome = SimpleNamespace(
+        best_epoch=np.full(2, -1), feasible=np.zeros(2, bool), diverged=np.zeros(2, bool)
+    )
+    assert training_verdicts(outcome, np.array([1.0, 1e7]), 3.5).tolist() == [
+        "broke positivity",
+        "stayed above training.chi2_threshold",
+    ]
+
+
 def test_spares_of_two_jobs_never_meet(small):
     first, second = (
         list(islice(replica_numbers(replace(small.config, first_replica=k)), 35)) for k in (1, 11)
@@ -205,7 +281,7 @@ def test_rounds_replace_vetoed_replicas_or_give_up(small, passing, enough):
 
 
 def test_precise_data_raise_the_momentum(small, tmp_path):
-    (tmp_path / "eic.csv").write_text("observable,target,x,Q2,value,stat\ng1,p,0.001,20,1,0.01")
+    (tmp_path / "eic.csv").write_text("observable,target,x,Q2,value,stat\ng1,p,0.001,20,1,0.001")
     precise = {"extra_data": [tmp_path / "eic.csv"], "mhou": "none"}
     assert small.problem.momentum == 0.9
     assert build(**precise).problem.momentum > 0.99

@@ -9,6 +9,7 @@ theory:
   shipped_fits: faithful
   heavy_below_threshold: false
   d_state: 0.05
+  own_evolution: true
 mhou:
   lowest_scale: 1.0
   damping: 2

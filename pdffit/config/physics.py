@@ -57,6 +57,7 @@ class TheoryConfig:
     damping: float = 0.0
     heavy_below_threshold: bool = True
     d_state: float = 0.0
+    own_evolution: bool = False
 
     def __post_init__(self) -> None:
         one_of("theory.shipped_fits", self.shipped_fits, METHODS)
@@ -74,6 +75,10 @@ class TheoryConfig:
     def loops(self) -> int:
         """0, 1 or 2: the number of orders beyond the leading one."""
         return ORDERS.index(self.order)
+
+    def for_beam(self, beam: str) -> "TheoryConfig":
+        """With the masses at which the distributions of this beam gain charm and bottom."""
+        return self
 
 
 @dataclass

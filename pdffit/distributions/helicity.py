@@ -12,7 +12,6 @@ from pdffit.model.constraints import Bounded, Constraint
 from pdffit.qcd.flavours import CHARGES, ISOSPIN_PARTNER, PARTONS, combination
 from pdffit.qcd.grid import Array
 from pdffit.qcd.uncertainty import ErrorModel
-from pdffit.theory.beams import evolution
 from pdffit.theory.theory import Theory
 
 BASIS = ("Sigma", "g", "T3", "T8", "V", "V3")
@@ -78,8 +77,7 @@ class Helicity(Pdfs):
     def _unpolarised(self, config: PositivityConfig, theory: Theory) -> tuple[Array, ErrorModel]:
         """The members of the reference set at the scale of the bounds, and what they stand for."""
         source = theory.references["unpolarised"]
-        evolve = evolution("unpolarised", self.config.theory, source.q)
-        return evolve(source.xf, config.q2), source.errors
+        return theory.evolution_of(source)(source.xf, config.q2), source.errors
 
     def products(self, theory: Theory) -> Iterator[Product]:
         info = {"Reference": "Method: arXiv:2503.11814", "Particle": 2212, "Polarized": True}

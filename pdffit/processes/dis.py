@@ -8,7 +8,7 @@ from pdffit.formats.sheet import refuse
 from pdffit.measurements.dataset import MAX_POINTS
 from pdffit.processes.base import D_STATES, LeptonScattering, Ratio, is_deeply_inelastic
 from pdffit.processes.currents import Charged, Current, Neutral
-from pdffit.processes.fonll import StructureFunction
+from pdffit.processes.fonll import BEAMS, StructureFunction
 from pdffit.processes.observables import CURRENTS, OBSERVABLES, POLARISED, Scattering
 from pdffit.qcd.grid import GRID, Array
 from pdffit.qcd.nuclei import LETTERS, RULE, Nucleus
@@ -96,7 +96,8 @@ class Dis(LeptonScattering):
                 (ratio.numerator, ratio.denominator), sides, strict=True
             ):
                 if factors:
-                    function = StructureFunction(factors, on, theory, current, self.damping)
+                    own = theory.for_beam(BEAMS[next(iter(factors))])
+                    function = StructureFunction(factors, on, own, current, self.damping)
                     terms += [term.at(rows) for term in function.fonll()]
         return ratio
 

@@ -76,15 +76,26 @@ class Sidis(LeptonScattering):
         return (is_deeply_inelastic(points, cuts) & ~outside).to_numpy()
 
     def terms(self, points: pd.DataFrame, theory: TheoryConfig) -> Ratio:
-        pairs = []
-        for rows in points.groupby(["observable", "hadron"]).indices.values():
-            slices = Slices.of(points.iloc[rows], theory)
-            massless = [massless_share(slices.q2, nf, theory, self.damping) for nf in (3, 4, 5, 6)]
-            for nf, share in enumerate(-np.diff(massless, axis=0), 3):
-                if share.any():
-                    above, below = _terms(points.iloc[rows], slices.times(share), nf, theory)
-                    pairs.append((above.at(rows), below.at(rows)))
-        return Ratio.of(pairs)
+        ratio, unpolarised = Ratio([], []), theory.for_beam("unpolarised")
+        for (observable, _), rows in points.groupby(["observable", "hadron"]).indices.items():
+            part = points.iloc[rows]
+            for slices, nf in self._by_flavours(part, unpolarised):
+                term = _with_hadron(part, slices, nf, unpolarised, "unpolarised")
+                if observable == "A1":
+                    ratio.denominator.append(term.at(rows))
+                else:
+                    ratio.numerator.append(term.at(rows))
+                    ratio.denominator.append(_inclusive(part, slices, nf, unpolarised).at(rows))
+            for slices, nf in self._by_flavours(part, theory) if observable == "A1" else ():
+                ratio.numerator.append(_with_hadron(part, slices, nf, theory, "helicity").at(rows))
+        return ratio
+
+    def _by_flavours(self, points: pd.DataFrame, theory: TheoryConfig) -> list[tuple[Slices, int]]:
+        """The share of the slices that has each number of massless flavours."""
+        slices = Slices.of(points, theory)
+        massless = [massless_share(slices.q2, nf, theory, self.damping) for nf in (3, 4, 5, 6)]
+        shares = enumerate(-np.diff(massless, axis=0), 3)
+        return [(slices.times(share), nf) for nf, share in shares if share.any()]
 
     def against(self, points: pd.DataFrame) -> str:
         return "x" if (points.observable == "A1").all() else "z"
@@ -113,31 +124,27 @@ class Sidis(LeptonScattering):
         return f"; charm and bottom are produced {where} their thresholds"
 
 
-def _terms(points: pd.DataFrame, slices: Slices, nf: int, theory: TheoryConfig) -> list[Term]:
-    """The numerator and the denominator, for points with one observable and one hadron."""
-
-    def term(beams: tuple[str, ...], weights: Array, channels: Array) -> Term:
-        return Term(slices.rows, beams, slices.q2, nf, 0, weights, channels)
-
+def _with_hadron(
+    points: pd.DataFrame, slices: Slices, nf: int, theory: TheoryConfig, nucleon: str
+) -> Term:
+    """For points with one observable and one hadron, with "helicity" or "unpolarised" PDFs."""
     (values, in_z), on_grid = z_bins(points), Convolutions(GRID)
     x, z = Side(slices.transverse, on_grid), Side(in_z[slices.rows], Convolutions(Z_GRID, values))
-    isospin = {name: Nucleus.parse(name).isospin for name in set(points.target)}
-    target = np.array([isospin[name] for name in points.target])[slices.rows]
     beam, hadron = fragmenting(points.hadron.iloc[0])
-    if points.observable.iloc[0] == "A1":
-        pairs = target.mT[:, None] @ _pairs(nf, nf) @ hadron
-        polarised = pairs * depolarisation(points, theory)[slices.rows, None, None, None]
-        return [
-            term(("helicity", beam), _semi_inclusive(x, z, nf, theory.loops, True), polarised),
-            term(("unpolarised", beam), _semi_inclusive(x, z, nf, theory.loops, False), pairs),
-        ]
-    weights = _semi_inclusive(x, z, nf, theory.loops, False, Side(slices.longitudinal, on_grid))
-    inclusive, channels = _inclusive(slices, nf, theory)
-    pairs = _pairs(nf, 5 if theory.heavy_below_threshold else nf)
-    return [
-        term(("unpolarised", beam), weights, target.mT[:, None] @ pairs @ hadron),
-        term(("unpolarised",), inclusive, channels @ target),
-    ]
+    is_asymmetry, polarised = points.observable.iloc[0] == "A1", nucleon == "helicity"
+    x_l = None if is_asymmetry else Side(slices.longitudinal, on_grid)
+    produced = 5 if theory.heavy_below_threshold and not is_asymmetry else nf
+    pairs = _targets(points, slices).mT[:, None] @ _pairs(nf, produced) @ hadron
+    if polarised:
+        pairs *= depolarisation(points, theory)[slices.rows, None, None, None]
+    weights = _semi_inclusive(x, z, nf, theory.loops, polarised, x_l)
+    return Term(slices.rows, (nucleon, beam), slices.q2, nf, 0, weights, pairs)
+
+
+def _targets(points: pd.DataFrame, slices: Slices) -> Array:
+    """The map from the proton to the average nucleon, shape (slice, parton, parton)."""
+    isospin = {name: Nucleus.parse(name).isospin for name in set(points.target)}
+    return np.array([isospin[name] for name in points.target])[slices.rows]
 
 
 def _pairs(nf: int, produced: int) -> Array:
@@ -167,9 +174,11 @@ def _semi_inclusive(
     return weights
 
 
-def _inclusive(slices: Slices, nf: int, theory: TheoryConfig) -> tuple[Array, Array]:
-    """The weights and the channels of the massless F_T and FL."""
+def _inclusive(points: pd.DataFrame, slices: Slices, nf: int, theory: TheoryConfig) -> Term:
+    """The massless F_T and FL, which divide a multiplicity."""
     f2, fl = (coefficients(name, theory.errata) for name in ("F2", "FL"))
     weights = f2.massless(slices.transverse, nf)
     weights += fl.massless(slices.longitudinal - slices.transverse, nf)
-    return weights[: theory.loops + 1], PHOTON.massless("F2", slices.q2, nf)
+    channels = PHOTON.massless("F2", slices.q2, nf) @ _targets(points, slices)
+    weights = weights[: theory.loops + 1]
+    return Term(slices.rows, ("unpolarised",), slices.q2, nf, 0, weights, channels)

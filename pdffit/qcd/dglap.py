@@ -38,12 +38,11 @@ class Solution:
                 source -= betas[j] * u[k - j] * (k - j + self.eigenvalues[:, None, :])
             u.append(source / (betas[0] * (k + gaps)))
         self.u = np.array(u)
+        self._inverses: dict[float, Array] = {}
 
     def __call__(self, a: float, a0: float) -> Array:
         """The evolution from coupling a0 to coupling a, shape (N, sector, sector)."""
-        powers = np.arange(len(self.u))[:, None, None, None]
-        left = a**powers * self.u * (a / a0) ** self.eigenvalues[:, None, :]
-        u0 = a0**powers * self.u
+        leading = (a / a0) ** self.eigenvalues[:, None, :]
         if self.exact:
             if max(a, a0) > EXACT_LIMIT:
                 raise InputError(
@@ -51,13 +50,20 @@ class Solution:
                     "which the lowest "
                     "scales of this run pass. Use theory.solution=truncated, or raise data.q2_min."
                 )
-            solution = left.sum(axis=0) @ np.linalg.inv(u0.sum(axis=0))
+            if a0 not in self._inverses:
+                self._inverses[a0] = np.linalg.inv(self._summed(a0))
+            solution = self._summed(a) * leading @ self._inverses[a0]
         else:
+            powers = np.arange(len(self.u))[:, None, None, None]
+            left, u0 = a**powers * self.u * leading, a0**powers * self.u
             inverse = [u0[0]]
             for k in range(1, self.order + 1):
                 inverse.append(-sum(u0[j] @ inverse[k - j] for j in range(1, k + 1)))
             solution = (left @ np.cumsum(inverse, axis=0)[::-1]).sum(axis=0)
         return self.basis @ solution @ self.inverse_basis
+
+    def _summed(self, a: float) -> Array:
+        return np.tensordot(a ** np.arange(len(self.u)), self.u, 1)
 
 
 def compensation(gamma: Array, nf: int, a: float, log: float, order: int) -> Array:

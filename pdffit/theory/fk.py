@@ -89,7 +89,10 @@ def fk_tables(
 def member_tables(
     ratio: Ratio, size: int, beams: Mapping[str, Beam], scales: Scales = CENTRAL
 ) -> list[MemberTables]:
-    """The same, where one of the fixed beams may have many members."""
+    """The same, where one of the fixed beams may have many members.
+
+    The matrix elements take their coupling from the first of the beams.
+    """
     xi = scales.at(ratio.lowest_q2(size))
     numerators, denominators = (
         _fold_all(terms, beams, xi) for terms in (ratio.numerator, ratio.denominator)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from pdffit.qcd.grid import GRID, Array, lagrange
 from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.shipped import load_table
+from pdffit.theory.own import OwnTheory, own_theory
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,18 @@ SHIPPED = OUR_SETS | {
 
 Each of our own is there twice, as fitted with either method: theory.shipped_fits chooses.
 """
+
+SHIPPED_THEORIES = {
+    "CT18NNLO": OwnTheory.of("nnlo", 0.118, 1.3, 4.75, "exact"),
+    "CT18NLO": OwnTheory.of("nlo", 0.118, 1.3, 4.75, "exact"),
+    "NNPDFpol11_100": OwnTheory.of("nlo", 0.119002, 1.41421, 4.75, "truncated"),
+    "pdffit_proton_dis": OwnTheory.of("nnlo", 0.118, 1.51, 4.92, "truncated"),
+    "pdffit_nuclear_dis": OwnTheory.of("nnlo", 0.118, 1.51, 4.92, "truncated"),
+} | {
+    f"pdffit_{hadron}_{order}": OwnTheory.of(order, 0.118, 1.51, 4.92, "exact")
+    for hadron in ("pion", "kaon")
+    for order in ("nlo", "nnlo")
+}
 
 REFERENCES = ("unpolarised", "pion", "kaon")
 HADRONS = {211: "pion", 321: "kaon"}
@@ -58,6 +71,7 @@ class InputSet:
     xf: Array
     errors: ErrorModel
     nuclei: Array | None = None
+    own: OwnTheory = field(default_factory=lambda: OwnTheory({}))
 
     @classmethod
     def of(cls, pdf: PdfSet, q0: float) -> "InputSet":
@@ -110,7 +124,8 @@ def read_input(key: str, name: str, kind: str, theory: TheoryConfig) -> InputSet
         if Path(name).is_dir():
             log.warning("%s=%s is the shipped set. For the folder, write ./%s.", key, name, name)
         table = load_table(f"reference_{name}" + f"_{theory.shipped_fits}" * (name in OUR_SETS))
-        return _of_kind(key, InputSet.from_arrays(name, SHIPPED[name], table), kind)
+        found = InputSet.from_arrays(name, SHIPPED[name], table)
+        return _of_kind(key, replace(found, own=SHIPPED_THEORIES[name]), kind)
     if KINDS[kind].has_nuclei and (bound := read_bound_protons(user_path(name))):
         return bound
     return _taken_over(key, _read(key, name), kind, theory)
@@ -206,14 +221,16 @@ def _read(key: str, name: str) -> PdfSet:
 
 def _taken_over(key: str, pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
     if pdf.is_timelike:
-        return _of_kind(key, _fragmentation(key, pdf, kind, theory), kind)
+        found = _of_kind(key, _fragmentation(key, pdf, kind, theory), kind)
+        return replace(found, own=own_theory(pdf, kind, theory))
     if pdf.particle != 2212:
         raise InputError(
             f"{key}={pdf.name} is a set for the particle {pdf.info['Particle']}, not the proton."
         )
     # A fit that starts above the thresholds, as one of fragmentation does, has its PDFs from below.
     q0 = 1.0 if key == "theory.unpolarised" and theory.q0 > theory.mb else theory.q0
-    return _of_kind(key, InputSet.of(pdf, q0), kind)
+    found = _of_kind(key, InputSet.of(pdf, q0), kind)
+    return replace(found, own=own_theory(pdf, kind, theory))
 
 
 def _fragmentation(key: str, pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:

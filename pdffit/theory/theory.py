@@ -1,17 +1,19 @@
 """The theory of a fit: FK tables, t0 predictions and the theory covariance, all cached."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from pdffit.config import Config, one_of
+from pdffit.config import Config, TheoryConfig, one_of
 from pdffit.errors import InputError
 from pdffit.measurements.covariance import Covariance
 from pdffit.measurements.data import Data
 from pdffit.processes import PROCESSES, own_process
+from pdffit.qcd.evolution import Evolution
 from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.uncertainty import ErrorModel
@@ -19,9 +21,12 @@ from pdffit.theory.beams import Beam, Scales, evolution
 from pdffit.theory.fk import CENTRAL, FKTable, MemberTables, empty_rows, predict
 from pdffit.theory.inputs import InputSet, References, read_t0
 from pdffit.theory.mhou import VARIATIONS, theory_covariance, varied_by
+from pdffit.theory.own import WithReference
 from pdffit.theory.parts import Part, Splitter
 
 ACCURACIES = ("lo", "nlo", "annlo", "nnlo")
+LOWEST_EXACT = 0.9
+"""Below this scale in GeV, αs can be too large for the exact solution of the evolution."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +50,40 @@ class Theory:
         t0 = config.data.t0
         self.t0_set = None if t0 is None else read_t0(t0, kind, self.settings)
         self.references = References(self.settings)
-        self._split = Splitter(data, self.settings)
+        self._evolutions: dict[InputSet, Evolution] = {}
+        self._lowest_scale = _lowest_scale(config)
+        self._evolve_with(self.settings)
+
+    def _evolve_with(self, evolving: TheoryConfig) -> None:
+        """Sets the theory of the fitted kind. The processes follow the masses of each beam."""
+        self._evolving = evolving
+        settings = replace(self.settings, mc=evolving.mc, mb=evolving.mb)
+        if settings.own_evolution and KINDS[self.kind].beam != "unpolarised":
+            own = self.settings_of(self.references["unpolarised"])
+            settings = WithReference(**asdict(settings), reference_masses=(own.mc, own.mb))
+        self._split = Splitter(self.data, settings)
         self._parts = self._split(lambda dataset: dataset.theory or own_process(dataset))
+
+    def settings_of(self, source: InputSet) -> TheoryConfig:
+        """The theory that evolves a reference set, or a set whose predictions are asked for."""
+        if not self.settings.own_evolution:
+            return self.settings
+        own = source.own.over(self.settings)
+        too_low = self._lowest_scale < LOWEST_EXACT
+        return replace(own, solution=self.settings.solution) if too_low else own
+
+    def evolution_of(self, source: InputSet) -> Evolution:
+        if source not in self._evolutions:
+            self._evolutions[source] = evolution(source.kind, self.settings_of(source), source.q)
+        return self._evolutions[source]
+
+    def _for_set(self, pdf: InputSet) -> "Theory":
+        """With the set's own theory in place of the fit's, but for the matrix elements' order."""
+        if (own := self.settings_of(pdf)) == self._evolving:
+            return self
+        theory = copy(self)
+        theory._evolve_with(own)
+        return theory
 
     @cached_property
     def nuclei(self) -> list[float]:
@@ -64,7 +101,7 @@ class Theory:
 
     def tables(self, q0: float) -> list[FKTable]:
         """FK tables on the partons that are active at q0, in each of the nuclei."""
-        beams = self._beams(Beam(evolution(self.kind, self.settings, q0)))
+        beams = self._beams(Beam(evolution(self.kind, self._evolving, q0)))
         tables = [t[0] for part in self._parts for t in self._tables(part, beams, repr(q0))]
         for row in empty_rows(tables, len(self.data.values))[:1]:
             point = self.data.points.iloc[row]
@@ -88,12 +125,14 @@ class Theory:
 
     def predict(self, pdf: InputSet) -> Array:
         """Shape (member, point)."""
-        return predict(self.tables(pdf.q), pdf.bound_in(self.nuclei), len(self.data.values))
+        tables = self._for_set(pdf).tables(pdf.q)
+        return predict(tables, pdf.bound_in(self.nuclei), len(self.data.values))
 
     def reference_error(self, pdf: InputSet) -> Array:
         """What the references that a fit would draw add to the errors of a set's predictions."""
         variance = np.zeros(len(self.data.values))
-        for drawn in self._by_member(self._fixed(pdf), *pdf.content):
+        beam = self._fixed(pdf, self.evolution_of(pdf))
+        for drawn in self._for_set(pdf)._by_member(beam, *pdf.content):
             for table in drawn.tables:
                 variance[table.rows] += drawn.errors.error(table.weights) ** 2
         return np.sqrt(variance)
@@ -152,27 +191,29 @@ class Theory:
     @cached_property
     def _t0_beams(self) -> dict[str, Beam]:
         assert self.t0_set
-        return self._beams(self._fixed(self.t0_set))
+        evolve = evolution(self.t0_set.kind, self.settings, self.t0_set.q)
+        return self._beams(self._fixed(self.t0_set, evolve))
 
     def _by_member(self, fitted: Beam, *inputs: str | bytes) -> Iterator[Drawn]:
         for kind in KINDS[self.kind].drawn:
             parts = [part for part in self._parts if kind in self._references(part)]
             if parts and len((source := self.references[kind]).xf) > 1:
-                members = Beam(evolution(kind, self.settings, source.q), source.xf)
+                members = Beam(self.evolution_of(source), source.xf)
                 beams, key = self._beams(fitted) | {kind: members}, (*inputs, source.xf.tobytes())
                 tables = [t for part in parts for t in self._tables(part, beams, *key, only=kind)]
                 yield Drawn(source.errors, tables)
 
     def _beams(self, fitted: Beam) -> dict[str, Beam]:
         """By name. Where nuclei are not told apart, their names fall back on the proton's."""
-        beams = {kind: self._fixed(source) for kind, source in self.used_references.items()}
+        used = self.used_references.items()
+        references = {kind: self._fixed(source, self.evolution_of(source)) for kind, source in used}
         names = [f"{KINDS[self.kind].beam}:{a:g}".removesuffix(":1") for a in self.nuclei]
-        return beams | {name: replace(fitted, nucleus=k) for k, name in enumerate(names)}
+        return {name: replace(fitted, nucleus=k) for k, name in enumerate(names)} | references
 
-    def _fixed(self, source: InputSet) -> Beam:
+    def _fixed(self, source: InputSet, evolve: Evolution) -> Beam:
         nuclei = self.nuclei if source.kind == KINDS[self.kind].beam else [1.0]
         central = replace(source, xf=source.xf[:1]).bound_in(nuclei)[0]
-        return Beam(evolution(source.kind, self.settings, source.q), central)
+        return Beam(evolve, central)
 
     def _references(self, part: Part) -> dict[str, InputSet]:
         kinds = {name.partition(":")[0] for name in part.beams} - {KINDS[self.kind].beam}
@@ -192,10 +233,20 @@ class Theory:
         only: str | None = None,
     ) -> list[MemberTables]:
         """`inputs` stand for the beams that are not references."""
-        references = [item for s in self._references(part).values() for item in s.content]
-        return part.tables(
-            beams, [self.kind, repr(self.nuclei), *references, *inputs], scales, only
-        )
+        sources = self._references(part).values()
+        references = [item for source in sources for item in source.content]
+        theories = [self._evolving, *map(self.settings_of, sources)]
+        evolved = repr([(t.order, t.alphas, t.mc, t.mb, t.solution) for t in theories])
+        key = [self.kind, repr(self.nuclei), evolved, *references, *inputs]
+        return part.tables(beams, key, scales, only)
+
+
+def _lowest_scale(config: Config) -> float:
+    """The lowest scale in GeV that the cuts and the scale variations allow."""
+    q = np.sqrt(config.data.q2_min)
+    if config.mhou.prescription == "none":
+        return float(q)
+    return float(np.clip(config.mhou.lowest_scale, q / 2, q))
 
 
 def _mass_number(beam: str) -> float:

@@ -3,7 +3,7 @@
 python scripts/results_fragmentation.py [FOLDER]
 """
 
-from results_page import DOCS, fill, fitted, passed
+from results_page import DOCS, fill, fitted, passed, published
 
 # Table 1 of arXiv:2204.10331: SIA, SIDIS and all.
 PAPER = {
@@ -26,13 +26,22 @@ REPLICAS = 20
 def chi2_table() -> None:
     rows = []
     for name, paper in PAPER.items():
-        summary = (fit := fitted(name)).summary
+        summary = (fit := published(name)).summary
         groups = [*summary["processes"].values(), summary]
         cells = [f"{g['chi2_mapff']:.2f} ({p:.2f})" for g, p in zip(groups, paper, strict=True)]
         rows.append(
             [f"`{name}`", str(summary["points"]), f"{summary['chi2']:.2f}", *cells, passed(fit)]
         )
     fill("fragmentation", ["Experiment", "Points", "χ²/N", "SIA", "SIDIS", "Total", "Passed"], rows)
+
+
+def default_table() -> None:
+    rows = []
+    for name in PAPER:
+        summary = (fit := fitted(name)).summary
+        cells = [f"{group['chi2']:.2f}" for group in (*summary["processes"].values(), summary)]
+        rows.append([f"`{name}`", *cells, passed(fit)])
+    fill("fragmentation_default", ["Experiment", "SIA", "SIDIS", "Total", "Passed"], rows)
 
 
 def orders() -> None:
@@ -56,7 +65,7 @@ def orders() -> None:
 def studies() -> None:
     def cell(experiment: str, key: str, value: object) -> str:
         name = f"{experiment}_{key}_{''.join(value) if isinstance(value, list) else value}"
-        summary = fitted(name, experiment, replicas=REPLICAS, data={key: value}).summary
+        summary = published(name, experiment, replicas=REPLICAS, data={key: value}).summary
         return f"{summary['chi2_mapff']:.2f} ({summary['chi2']:.2f} on {summary['points']})"
 
     rows = [
@@ -74,5 +83,6 @@ def studies() -> None:
 
 if __name__ == "__main__":
     chi2_table()
+    default_table()
     orders()
     studies()

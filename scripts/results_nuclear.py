@@ -10,6 +10,7 @@ import pdffit
 from pdffit.compose import load_config
 from pdffit.measurements.covariance import chi2
 from pdffit.measurements.data import Data
+from pdffit.plots.labels import density
 from pdffit.plots.panels import Curve, panels
 from pdffit.theory.selection import select_data
 
@@ -62,19 +63,41 @@ def chi2_table(fits: dict) -> None:
 
 
 def protons(proton, nuclear) -> None:
-    x, other, rows = np.geomspace(0.003, 0.1, 30), pdffit.load("NNPDF40_nnlo_as_01180"), []
-    for flavour in ("u", "d", "ubar", "s+", "g"):
-        centre, error = proton.band(flavour, x, 10.0)
-        off = abs(centre - other.band(flavour, x, 10.0)[0])
-        wide = np.geomspace(1e-4, 0.7, 60)
-        (alone, spread), (together, its) = (
-            fit.band(flavour, wide, 10.0) for fit in (proton, nuclear)
-        )
-        pull = abs(together - alone) / np.hypot(spread, its)
-        rows.append(
-            [flavour, f"{max(off / centre):.1%}", f"{max(off / error):.1f}", f"{pull.max():.1f}"]
-        )
-    fill("protons", ["Flavour", "From NNPDF4.0", "In our errors", "Between the two fits"], rows)
+    other, x, rows = pdffit.load("NNPDF40_nnlo_as_01180"), np.geomspace(1e-4, 0.7, 120), []
+    curves = {}
+    for flavour in ("u", "d", "g", "ubar", "dbar", "s+"):
+        theirs = other.band(flavour, x, 10.0)[0]
+        (alone, spread), (together, its) = (f.band(flavour, x, 10.0) for f in (proton, nuclear))
+        pulls = abs(alone - theirs) / spread, abs(together - alone) / np.hypot(spread, its)
+        largest = [pulls[0][x < 0.1], pulls[0][x >= 0.1], pulls[1]]
+        rows.append([flavour, *(f"{pull.max():.1f}" for pull in largest)])
+        curves[f"{density(flavour, 'unpolarised')} / NNPDF4.0"] = [
+            Curve("proton_dis", x, alone / theirs, abs(spread / theirs)),
+            Curve("nuclear_dis", x, together / theirs, abs(its / theirs)),
+        ]
+    header = ["Flavour", "From NNPDF4.0, x < 0.1", "x > 0.1", "Between the two fits"]
+    fill("protons", header, rows)
+    figure = panels(curves, "Q = 10 GeV", y_range=(0.4, 1.6), marks=[[1]])
+    figure.savefig(DOCS / "protons.png", dpi=80)
+
+
+def gluon_dip(proton) -> None:
+    other, x = pdffit.load("NNPDF40_nnlo_as_01180"), np.array([0.1, 0.2, 0.25, 0.3, 0.4])
+    few = {"replicas": 40, "report": False}
+    fits = {
+        "`proton_dis`": proton,
+        "without BCDMS": fitted("no_bcdms", "proton_dis", data={"exclude": ["BCDMS*"]}, **few),
+        "with `mhou=seven_point`": fitted("proton_mhou", "proton_dis", mhou="seven_point", **few),
+    }
+    rows = [
+        [
+            label,
+            f"{fit.summary['chi2']:.3f}",
+            *(with_error(ratio, 2) for ratio in (fit.xf("g", x, 10.0) / other.xf("g", x, 10.0)).T),
+        ]
+        for label, fit in fits.items()
+    ]
+    fill("dip", ["Fit", "χ²/N", *(f"x = {value}" for value in x)], rows)
 
 
 def sum_rules(fit) -> None:
@@ -128,5 +151,6 @@ if __name__ == "__main__":
     untuned = fitted("nuclear_untuned", replicas=30)
     chi2_table({"`proton_dis`": proton, "`nuclear_untuned`": untuned, "`nuclear_dis`": nuclear})
     protons(proton, nuclear)
+    gluon_dip(proton)
     sum_rules(nuclear)
     modifications(nuclear)

@@ -19,6 +19,11 @@ def fitted(name: str, experiment: str | None = None, **settings):
     return pdffit.fit(experiment or name, output=RUNS / name, resume=True, **settings)
 
 
+def published(name: str, experiment: str | None = None, **settings):
+    """The same with each paper's own method."""
+    return fitted(f"published_{name}", experiment or name, method="published", **settings)
+
+
 def fill(name: str, header: list[str], rows: list[list[str]], doc: str = "results") -> None:
     """Put a table between <!-- name --> and <!-- end -->."""
     table = "".join(f"| {' | '.join(row)} |\n" for row in [header, ["-"] * len(header), *rows])

@@ -1,48 +1,100 @@
-"""Test the method of the main fit, and fill the tables of docs/studies.md and docs/reports.md."""
+"""Test the method and fill the tables of docs/studies.md and docs/reports.md."""
 
 import numpy as np
 import pandas as pd
+from make_truths import write_truths
 from results_page import RUNS, fill, fitted, with_error
 
 import pdffit
 
-TRUTHS = {
-    "the fit's mean": (RUNS / "nnlo_mhou", 0),
-    "its member 1": (RUNS / "nnlo_mhou", 1),
-    "NNPDFpol1.1": ("NNPDFpol11_100", 0),
-}
-FIGURES = ["bias_variance", "coverage"]
+TRUTHS = RUNS / "truths"
+FAMILIES = {"NNPDFpol1.1": "nnpdfpol11", "smooth": "smooth"}
 
 
 def closure(name: str, experiment: str, **settings) -> dict:
-    return pdffit.closure(experiment, output=RUNS / name, resume=True, **settings).summary
+    folder = RUNS / f"closure_{name}"
+    if (folder / "summary.json").exists():
+        return pdffit.load(folder).summary
+    return pdffit.closure(experiment, output=folder, resume=True, **settings).summary
+
+
+def ratio(figures: dict) -> str:
+    return f"{figures['bias_variance']:.2f} ± {figures['bias_variance_error']:.2f}"
 
 
 def closure_row(summary: dict) -> list[str]:
-    spaces = summary, summary["x"]
-    return [f"{s[key]:.2f} ± {s[f'{key}_error']:.2f}" for s in spaces for key in FIGURES]
-
-
-def closure_table() -> None:
-    own, rows = fitted("nnlo_mhou"), []
-    for k, (truth, (pdf, member)) in enumerate(TRUTHS.items()):
-        for name in ("nnlo_mhou", "faithful"):
-            summary = closure(f"closure_{name}_{k}", name, pdf=pdf, member=member, replicas=20)
-            rows.append([truth, f"`{name}`", *closure_row(summary)])
-    halved = closure("closure_halved", "faithful", pdf=own, replicas=8, error_scale=0.5)
-    rows.append(["the fit's mean", "`faithful`, 8 replicas, errors halved", *closure_row(halved)])
-    header = [
-        f"{figure}, {s}" for s in ("data", "x") for figure in ("√(bias/variance)", "Coverage")
+    *_, middle, large = summary["x_ranges"].values()
+    small = summary["x_ranges"].get("0.0001 to 0.01")
+    name, worst = max(summary["functions"].items(), key=lambda pair: pair[1]["largest"])
+    return [
+        ratio(summary),
+        f"{summary['coverage']:.2f}",
+        *(f"{own['bias_variance']:.2f}" if own else "" for own in (small, middle, large)),
+        f"{worst['largest']:.2f}, {name} at {worst['largest_at']:.2g}",
+        f"{summary['replicas_passed'] / summary['replicas_trained']:.0%}",
     ]
-    fill("closure", ["Truth", "Experiment", *header], rows, "studies")
-    print("Level 0:", closure("closure_exact", "nnlo_mhou", pdf=own, level=0)["chi2"])
-    cured = fitted("faithful")
-    print("faithful:", cured.summary["chi2"], with_error(cured.moment("g", 0.02, 0.5, q=10)))
+
+
+COLUMNS = ["Data", "Coverage", "x < 0.01", "to 0.5", "to 0.7", "Largest at any x", "Passed"]
+
+
+def helicity_closure() -> None:
+    if not TRUTHS.exists():
+        write_truths(TRUTHS)
+    variants = {
+        "default": {"replicas": 20},
+        "`noise_scale=0.7`": {"replicas": 8, "noise_scale": 0.7},
+        "`method=published`": {"replicas": 8, "method": "published"},
+    }
+    found = {
+        (variant, family): closure(
+            f"{name}_{k}", "nnlo_mhou", pdf=TRUTHS / f"{name}_quoted", member="each", fits=50, **own
+        )
+        for k, (variant, own) in enumerate(variants.items())
+        for family, name in FAMILIES.items()
+    }
+    rows = [[*labels, *closure_row(summary)] for labels, summary in found.items()]
+    fill("closure", ["Fit", "Truths", *COLUMNS], rows, "studies")
+    moments = [found["default", family]["each_moment"] for family in FAMILIES]
+    rows = [
+        [
+            name,
+            *(cell for m in moments for cell in (ratio(m[name]), f"{m[name]['mean_pull']:+.2f}")),
+        ]
+        for name in moments[0]
+    ]
+    header = [cell for family in FAMILIES for cell in (family, "Mean pull")]
+    fill("closure_moments", ["Moment", *header], rows, "studies")
+
+
+def other_closures() -> None:
+    each = {"member": "each"}
+    tests = [
+        ("pion_nlo", "JAM20", {"pdf": "JAM20-SIDIS_FF_pion_nlo", "fits": 25, "replicas": 6}),
+        ("pion_nlo", "its members", {"pdf": "pdffit_pion_nlo", "fits": 25, "replicas": 6, **each}),
+        ("proton_dis", "NNPDF4.0", {"pdf": "NNPDF40_nnlo_as_01180", "fits": 16, "replicas": 5}),
+        ("proton_dis", "CT18", {"pdf": "CT18NNLO", "fits": 16, "replicas": 5, **each}),
+        (
+            "nuclear_dis",
+            "its members",
+            {"pdf": fitted("nuclear_dis"), "fits": 12, "replicas": 4, **each},
+        ),
+    ]
+    rows = [
+        [
+            f"`{experiment}`",
+            truths,
+            f"{own['fits']} × {own['replicas']}",
+            *closure_row(closure(f"{experiment}_{k}", experiment, **own)),
+        ]
+        for k, (experiment, truths, own) in enumerate(tests)
+    ]
+    fill("closure_others", ["Fit", "Truths", "Fits × replicas", *COLUMNS], rows, "studies")
 
 
 def search_table() -> None:
     summary = pdffit.hyperopt(
-        "nnlo_mhou", trials=30, replicas=12, output=RUNS / "search", resume=True
+        "nnlo_mhou", method="published", trials=30, replicas=12, output=RUNS / "search", resume=True
     ).summary
     rows = [
         [
@@ -93,6 +145,7 @@ def reweighting_table() -> None:
 
 
 if __name__ == "__main__":
-    closure_table()
+    helicity_closure()
+    other_closures()
     search_table()
     reweighting_table()

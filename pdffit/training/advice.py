@@ -52,9 +52,9 @@ def _on_positivity(ensemble: Ensemble, setup: Setup, lost: np.ndarray) -> str:
     ((point, _),) = Counter(excess.argmax(dim=1).tolist()).most_common(1)
     return (
         f"Positivity is broken most often by {bounds.labels[point]}, at "
-        f"model.positivity.q2={settings.q2:g}. Below about 4 GeV² the unpolarised gluon can be "
-        "negative, so keep that scale above it. Else raise model.positivity.floor, or set "
-        "model.positivity=null to see what the data prefer."
+        f"model.positivity.q2={settings.q2:g}. Keep that scale at 5 GeV² or above, since a lower "
+        "one can make the unpolarised gluon negative. Or raise model.positivity.final or "
+        "model.positivity.floor, or see what the data prefer with model.positivity=null."
     )
 
 

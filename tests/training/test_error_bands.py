@@ -137,5 +137,5 @@ def test_broken_positivity_is_named_with_a_remedy(tmp_path):
         "training.epochs": 500,
         **SMALL,
     }
-    with pytest.raises(FitError, match=r"broken most often by \w+ at x = .*positivity\.floor"):
+    with pytest.raises(FitError, match=r"broken most often by .+ at x = .*positivity\.floor"):
         pdffit.fit("quick", **settings, replicas=1, output=tmp_path / "run")

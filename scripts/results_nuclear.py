@@ -4,7 +4,7 @@ python scripts/results_nuclear.py [FOLDER]
 """
 
 import numpy as np
-from results_page import DOCS, fill, fitted, passed
+from results_page import DOCS, fill, fitted, passed, with_error
 
 import pdffit
 from pdffit.compose import load_config

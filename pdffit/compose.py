@@ -75,7 +75,7 @@ def composed(command: str, overrides: Sequence[str]) -> Any:
     try:
         with readable_errors(command), initialize_config_dir(str(CONFIGS), version_base="1.3"):
             config = compose(command, list(overrides))
-    except (ValueError, AssertionError) as error:  # Hydra's way with null groups and sections
+    except (ValueError, AssertionError, AttributeError) as error:  # null groups and sections
         if isinstance(error, InputError):
             raise
         raise InputError(

@@ -83,7 +83,7 @@ class IntegrabilityConfig:
 
     def __post_init__(self) -> None:
         within("model.integrability.initial", self.initial, 1e-6, 1e12)
-        within("model.integrability.final", self.final, 1e-6, 1e12)
+        within("model.integrability.final", self.final, 0, 1e12)
         within("model.integrability.x", self.x, 5e-7, 0.01)
 
 

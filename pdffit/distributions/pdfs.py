@@ -76,7 +76,7 @@ class Pdfs(Distribution):
             units = self.to_partons @ np.eye(len(self.basis) * GRID.size).reshape(shape)
             evolved = evolution(self.kind, settings, settings.q0)(units, positivity.q2)
             found["positivity"] = self.positivity(evolved, positivity, theory)
-        if small := model.integrability:
+        if (small := model.integrability) and small.final:
             functions = [small.x**k * np.equal(self.basis, f) for f, k in self.integrable.items()]
             table = np.kron(functions, GRID.at(small.x))
             found["integrability"] = Vanishing(table, small.initial, small.final)

@@ -25,7 +25,8 @@ class Preprocessed(Parametrisation):
 
     Args:
         nuclei: The mass numbers that training needs. Without any, the network knows only x.
-        form: A function of x, ln x and perhaps ln A, in the network's place.
+        form: A function of x, ln x and perhaps ln A, in place of the network and of the shapes
+            that are added to it.
     """
 
     per_replica = ("weights", "alpha", "beta", "envelope")
@@ -40,9 +41,10 @@ class Preprocessed(Parametrisation):
         form: Form | None = None,
     ) -> None:
         variables = 2 + bool(nuclei)
-        form = form or Network(config.network, variables, len(basis))
-        if widths := config.extrapolation:
-            form = Extrapolated(form, [widths.get(name, Extrapolation(0, 0)) for name in basis])
+        if form is None:
+            form = Network(config.network, variables, len(basis))
+            if widths := config.extrapolation:
+                form = Extrapolated(form, [widths.get(f, Extrapolation(0, 0)) for f in basis])
         super().__init__(form, seed, numbers)
         self.variables, self.lowest_input = variables, GRID.x_min * config.from_zero
         assert config.sum_rules

@@ -78,7 +78,8 @@ class Linear(Helicity):
 
 def test_levenberg_marquardt_gives_the_posterior_of_a_linear_model():
     fixed = {"alpha": [0.2, 0.2], "beta": [3, 3]}
-    model = dict.fromkeys(("positivity", "extrapolation")) | {
+    model = {
+        "positivity": None,
         "exponents": dict.fromkeys(Helicity.basis, fixed),
         "sum_rules": {"moments": {"T3": None, "T8": None}},
     }

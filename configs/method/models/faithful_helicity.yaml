@@ -20,6 +20,7 @@ model:
   positivity:
     initial: 1.0e+4  # so that the bounds hold before the network begins to fit the noise
     large_x: true
-  integrability: null
+  integrability:
+    final: 0  # no penalty: every power is integrable
 training:
   compression: 0.01

@@ -24,7 +24,17 @@ from pdffit.paths import CONFIGS, user_path
 from pdffit.results.extra_data import as_in_run, changed_files, copies_in
 from pdffit.results.migration import METHOD_OF_FORMAT_1, is_format_1, is_stored, is_whole, migrated
 from pdffit.results.sweeps import job_folders
-from pdffit.schema import entry_of, explain, flatten, keys, merged, typed
+from pdffit.schema import (
+    as_integers,
+    entry_of,
+    explain,
+    flatten,
+    integer_keys,
+    keys,
+    merged,
+    typed,
+    with_whole_numbers,
+)
 
 log = logging.getLogger(__name__)
 
@@ -115,6 +125,8 @@ def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list
             )
         elif key in TEXT_KEYS and not (quoted or value == "null" or (sweep and "," in value)):
             argument = f"{key}={_quote(value)}"
+        elif value and key.lstrip("+") in integer_keys(SCHEMAS[command]):
+            argument = f"{key}={as_integers(value)}"
         elif key == "extra_data" and not quoted and not (sweep and "],[" in value):
             entries = value[1:-1].split(",") if value[:1] + value[-1:] == "[]" else [value]
             argument = f"{key}={_text([entry.strip() for entry in entries if entry])}"
@@ -143,6 +155,7 @@ def _store_saved(name: str, command: str, chosen: Mapping[str, str]) -> str:
     of_other_commands = set().union(*names.values()) - names[command]
     saved = {k: value for k, value in read_settings(path).items() if k not in of_other_commands}
     merged(schema, saved, f"{path}: ")
+    saved = with_whole_numbers(saved, schema)
     if stored := is_stored(saved, schema):
         saved = migrated(saved, schema)
     if "extra_data" not in chosen and (copies := copies_in(path.parent)):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 from omegaconf import OmegaConf
@@ -37,7 +38,7 @@ def merged(schema: type, content: Any, where: str = "") -> Any:
     """The content within its schema, perhaps with keys still missing."""
     with _explained(schema, where):
         whole = OmegaConf.structured(schema)
-        for key, value in content.items():
+        for key, value in with_whole_numbers(content, schema).items():
             try:
                 whole.merge_with({key: value})
             except OmegaConfBaseException as error:
@@ -46,6 +47,43 @@ def merged(schema: type, content: Any, where: str = "") -> Any:
             except (TypeError, ValueError, AttributeError, AssertionError):
                 raise InputError(f"{key}: a list, a section and a value are mixed up.") from None
         return whole
+
+
+def with_whole_numbers(settings: Mapping[str, Any], schema: type) -> dict[str, Any]:
+    """Nested settings, with 10000 in place of 1e4 under the keys that take integers."""
+    counts = integer_keys(schema)
+
+    def converted(value: Any, key: str) -> Any:
+        if isinstance(value, Mapping):
+            return {k: converted(v, f"{key}.{k}".lstrip(".")) for k, v in value.items()}
+        if key in counts and isinstance(value, list):
+            return [converted(entry, key) for entry in value]
+        if key in counts and isinstance(value, float | str):
+            return int(text) if (text := as_integers(str(value))).isdecimal() else value
+        return value
+
+    return converted(settings, "")
+
+
+def as_integers(text: str) -> str:
+    """With each whole number written as an integer.
+
+    >>> as_integers("[1e4,2.5E+1,3.0,1e-1]")
+    '[10000,25,3,1e-1]'
+    """
+
+    def written(match: re.Match[str]) -> str:
+        number = float(match[0])
+        is_exact = number.is_integer() and number < 2**53
+        return str(int(number)) if is_exact else match[0]
+
+    return re.sub(r"(?<![\w.])\d+\.?\d*([eE][-+]?\d+)?(?![\w.])", written, text)
+
+
+@cache
+def integer_keys(schema: type) -> set[str]:
+    kinds = (int, int | None, list[int], list[int] | None)
+    return {key for key, kind in _typed_keys(schema) if kind in kinds}
 
 
 @contextmanager

@@ -29,6 +29,7 @@ class CommonData:
         errors: Absolute and signed, shape (point, source).
         treatments: ADD or MULT, per source.
         types: UNCORR, CORR, SKIP or the name of a shared source, per source.
+        units: Those that the metadata state for each variable, and for the "value".
     """
 
     kinematics: pd.DataFrame
@@ -36,6 +37,7 @@ class CommonData:
     errors: Array
     treatments: list[str]
     types: list[str]
+    units: dict[str, str]
 
 
 def read_packaged(name: str, variant: str | None = None) -> CommonData:
@@ -61,10 +63,10 @@ def _packaged(folder: str) -> Path:
 
 def observables(folder: Path) -> dict[str, dict[str, Any]]:
     """The folder's observables, with the entry of each in its metadata."""
-    with _faults_named(folder):
-        implemented = read_yaml(folder / "metadata.yaml")["implemented_observables"]
+    with _faults_named(path := folder / "metadata.yaml", "a list of implemented_observables"):
+        implemented = read_yaml(path)["implemented_observables"]
         if not implemented:
-            raise ValueError("it lists no observable.")
+            raise InputError(f"{path} lists no observable.")
         return {str(entry["observable_name"]): entry for entry in implemented}
 
 
@@ -72,9 +74,21 @@ def read_commondata(folder: Path, observable: str, variant: str | None = None) -
     """A variant replaces some of the observable's files."""
     known = observables(folder)
     one_of(f"{folder}: value", observable, known)
-    with _faults_named(folder):
+    with _faults_named(folder / "metadata.yaml", "the names of its files, and its units"):
         files = known[observable]
-        return _read(folder, files | files["variants"][variant] if variant else files)
+        variants = dict(files.get("variants") or {})
+        if variant:
+            if not variants:
+                raise InputError(f"{folder}: {observable} has no variants. Remove `variant`.")
+            one_of(f"{folder}: variant", variant, variants)
+            files = files | variants[variant]
+        if not files.get("data_uncertainties"):
+            raise InputError(
+                f"{folder}: {observable} lists no data_uncertainties."
+                + f" In a card, choose one of its variants with `variant: NAME`: "
+                f"{', '.join(variants)}." * bool(variants)
+            )
+        return _read(folder, files)
 
 
 def read_k_factors(path: Path) -> list[str]:
@@ -84,39 +98,53 @@ def read_k_factors(path: Path) -> list[str]:
 
 
 @contextmanager
-def _faults_named(folder: Path) -> Iterator[None]:
+def _faults_named(path: Path, needed: str) -> Iterator[None]:
     try:
         yield
     except InputError:
         raise
     except KeyError as error:
-        raise InputError(f"The commondata in {folder} lack the key {error}.") from None
-    except (TypeError, ValueError, AttributeError) as error:
-        raise InputError(f"The commondata in {folder} are malformed: {error}") from None
+        raise InputError(f"The commondata in {path} lack the key {error}.") from None
+    except (TypeError, ValueError, AttributeError):
+        raise InputError(f"The commondata in {path} are malformed: they need {needed}.") from None
 
 
 def _read(folder: Path, files: dict[str, Any]) -> CommonData:
-    tables = [_uncertainties(folder / name) for name in files["data_uncertainties"]]
-    sources = [source for definitions, _ in tables for source in definitions.values()]
-    errors = [bins for _, bins in tables]
-    if sum(table.shape[1] for table in errors) != len(sources):
-        raise ValueError("its uncertainties do not match their definitions.")
-    for source in sources:
-        one_of(f"{folder}: treatment", source["treatment"], ("ADD", "MULT"))
-        if not isinstance(kind := source["type"], str) or kind in _MISSPELT:
-            raise ValueError(f"the type '{kind}' must be UNCORR, CORR, SKIP or a source's name.")
-    values = np.array(read_yaml(folder / files["data_central"])["data_central"], float)
-    if values.ndim != 1 or not len(values) or any(table.ndim != 2 for table in errors):
-        raise ValueError("each point needs one number for its value and for each uncertainty.")
+    sources, errors = [], []
+    for path in (folder / name for name in files["data_uncertainties"]):
+        with _faults_named(path, "definitions, and bins with one number for each definition"):
+            definitions, bins = _uncertainties(path)
+            if bins.shape[1:] != (len(definitions),):
+                raise InputError(f"The uncertainties in {path} do not match their definitions.")
+            sources += [_source(definition, path) for definition in definitions.values()]
+            errors.append(bins)
+    if len({len(bins) for bins in errors}) > 1:
+        raise InputError(f"The files of uncertainties in {folder} differ in their numbers of bins.")
+    with _faults_named(path := folder / files["data_central"], "a list of numbers, data_central"):
+        values = np.array(
+            [np.nan if v is None else float(v) for v in read_yaml(path)["data_central"]]
+        )
+    with _faults_named(path := folder / files["kinematics"]["file"], "bins with min, mid and max"):
+        kinematics = pd.DataFrame(map(_flatten, read_yaml(path)["bins"]), dtype=float)
+    described = (files["kinematics"].get("variables") or {}) | {"value": files.get("observable")}
     return CommonData(
-        kinematics=pd.DataFrame(
-            map(_flatten, read_yaml(folder / files["kinematics"]["file"])["bins"]), dtype=float
-        ),
+        kinematics=kinematics,
         values=values,
         errors=np.hstack(errors),
-        treatments=[source["treatment"] for source in sources],
-        types=[source["type"] for source in sources],
+        treatments=[treatment for treatment, _ in sources],
+        types=[kind for _, kind in sources],
+        units={name: str((entry or {}).get("units") or "") for name, entry in described.items()},
     )
+
+
+def _source(definition: dict[str, Any], path: Path) -> tuple[str, str]:
+    """The treatment and the type of a source of error."""
+    one_of(f"{path}: treatment", definition["treatment"], ("ADD", "MULT"))
+    if not isinstance(kind := definition["type"], str) or kind in _MISSPELT:
+        raise InputError(
+            f"{path}: the type '{kind}' must be UNCORR, CORR, SKIP or a source's name."
+        )
+    return definition["treatment"], kind
 
 
 def _uncertainties(path: Path) -> tuple[dict[str, Any], Array]:

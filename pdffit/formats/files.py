@@ -1,9 +1,11 @@
 """Reading text and YAML, and writing files so that no reader ever sees half of one."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from itertools import count
+from itertools import chain, count
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,21 +22,38 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 FORMAT_VERSION = 2
 """Of run folders."""
 MAX_MEGABYTES = 20
+SETTINGS_MEGABYTES = 0.2
+"""What anchors may add to a card or a config, whose every entry is checked one by one."""
+NODE_BYTES = 10
+"""What a value, a list or a mapping counts for, beside its text, when anchors are expanded."""
 SCRATCH = ".pdffit-"
 """Starts the names of locks and drafts, which a killed process may leave behind."""
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path, megabytes: float = MAX_MEGABYTES) -> bytes:
     try:
-        if path.stat().st_size > MAX_MEGABYTES * 1e6:
-            raise InputError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB.")
-        return path.read_text(encoding="utf-8-sig")
+        if path.stat().st_size > megabytes * 1e6:
+            raise InputError(f"{path} is larger than the limit of {megabytes} MB.")
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(
-            f"{path} is not UTF-8 text. Save it as UTF-8; in a spreadsheet, as 'CSV UTF-8'."
-        ) from None
+
+
+def read_text(path: Path, megabytes: float = MAX_MEGABYTES) -> str:
+    """Text in UTF-8, or as Windows saves it: UTF-16 with its byte-order mark, or Windows-1252."""
+    content = read_bytes(path, megabytes)
+    is_utf16 = content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp1252"):
+        with suppress(UnicodeDecodeError):
+            if "\0" not in (text := content.decode(encoding)):
+                return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise InputError(
+        f"{path} is not text. Save it as UTF-8; in a spreadsheet, as 'CSV UTF-8' or as xlsx."
+    )
+
+
+def is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -44,29 +63,65 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def read_settings(path: Path) -> dict[str, Any]:
     """The mapping in a YAML file that a user wrote, where a repeated key is a mistake."""
-    return parse_yaml(read_text(path), path, _EachKeyOnce)
+    return parse_yaml(read_text(path), path, _EachKeyOnce, SETTINGS_MEGABYTES)
 
 
 class _EachKeyOnce(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        keys = [key.value for key, _ in node.value]
-        for k, (key, _) in enumerate(node.value):
-            if key.value in keys[:k]:
+        keys = set()
+        for key, _ in node.value:
+            if str(key.value) in keys:
                 raise ValueError(f"line {key.start_mark.line + 1} repeats the key '{key.value}'.")
+            keys.add(str(key.value))
         return super().construct_mapping(node, deep)
 
 
-def parse_yaml(text: str, path: Path, loader: Any = _LOADER) -> dict[str, Any]:
+def parse_yaml(
+    text: str, path: Path, loader: Any = _LOADER, megabytes: float = MAX_MEGABYTES
+) -> dict[str, Any]:
+    """The mapping in a YAML text, to which its anchors may add so many megabytes."""
     try:
-        content = yaml.load(text, loader)
+        parser = loader(text)
+        root = parser.get_single_node()
+        if root and "&" in text and _added_by_anchors(root) > megabytes * 1e6:
+            raise InputError(
+                f"{path} grows beyond the limit of {megabytes} MB when its anchors (&name and "
+                "*name) are expanded."
+            )
+        content = root and parser.construct_document(root)
+    except InputError:
+        raise
+    except RecursionError:
+        raise InputError(f"{path} has lists or mappings that are nested too deeply.") from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{path} is not valid YAML: {line}{error.problem}.") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold 'key: value' lines.")
     return content
+
+
+def _added_by_anchors(root: yaml.Node) -> float:
+    """The bytes that the aliases stand for, counted without expanding any."""
+    sizes: dict[yaml.Node, float] = {}
+    added = 0.0
+
+    def size(node: yaml.Node) -> float:
+        nonlocal added
+        if node in sizes:
+            added += sizes[node]
+        elif isinstance(node, yaml.ScalarNode):
+            sizes[node] = float(NODE_BYTES + len(node.value))
+        else:
+            sizes[node] = inf  # for a node that holds itself
+            inner = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+            sizes[node] = NODE_BYTES + sum(map(size, inner))
+        return sizes[node]
+
+    size(root)
+    return added
 
 
 @contextmanager

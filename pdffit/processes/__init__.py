@@ -21,6 +21,8 @@ PROCESSES: dict[str, Process] = {
     "pi0": Pi0(),
     "moment": Moment(),
 }
+BUILT_IN_COLUMNS = frozenset(c for p in PROCESSES.values() for c in (*p.columns, *p.optional))
+"""Without those of any process that a user adds."""
 
 
 def own_process(dataset: DataSet) -> Process | None:

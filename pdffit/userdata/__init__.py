@@ -1,16 +1,18 @@
-"""The user's own data: CSV files, HEPData tables, commondata folders and their cards."""
+"""The user's own data: CSV files, workbooks, HEPData tables, commondata folders and their cards."""
 
 import logging
 
 from pdffit.errors import InputError, suggestion
-from pdffit.formats.hepdata import is_hepdata_csv
+from pdffit.formats.files import is_yaml
+from pdffit.formats.hepdata_blocks import is_hepdata
 from pdffit.formats.sheet import read_sheet
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.dataset import DataSet
 from pdffit.paths import user_path
-from pdffit.userdata.cards import is_yaml, needs_a_card, read_card
+from pdffit.userdata.cards import needs_a_card, read_card
 from pdffit.userdata.columns import to_dataset
 from pdffit.userdata.folders import read_folder
+from pdffit.userdata.layout import Layout
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +23,7 @@ def read_template(entry: str) -> list[DataSet]:
 
 
 def read_extra(entry: str, template: bool = False) -> list[DataSet]:
-    """The sets in a CSV file, a card, a commondata folder or a folder of cards.
+    """The sets in a CSV file, a workbook, a card, a commondata folder or a folder of cards.
 
     Args:
         template: Whether values may be left out.
@@ -38,12 +40,12 @@ def read_extra(entry: str, template: bool = False) -> list[DataSet]:
         raise InputError(f"{path} is a run, and holds no data.")
     if path.is_dir():
         if cards := sorted(filter(is_yaml, path.iterdir())):
-            return [read_card(card) for card in cards]
+            return [read_card(card, template) for card in cards]
         raise InputError(f"{path} is neither a commondata folder nor a folder of cards.")
     if is_yaml(path):
-        return [read_card(path)]
-    if is_hepdata_csv(path):
+        return [read_card(path, template)]
+    if is_hepdata(path):
         raise needs_a_card(path)
     if path.stem in catalogue() and not template:
         log.warning("%s has the name of one of our data sets, and takes its place.", path)
-    return [to_dataset(path.stem, path, read_sheet(path, ("observable", "value")), template)]
+    return [to_dataset(path.stem, read_sheet(path, ("value", "observable")), Layout(), template)]

@@ -1,37 +1,40 @@
 """Cards: short YAML files that say which column of a table is what, or where its theory is."""
 
-import logging
-import re
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from omegaconf import MISSING
 
 from pdffit.config import ORDERS, one_of, words
-from pdffit.errors import InputError, suggestion
+from pdffit.errors import InputError
 from pdffit.formats.commondata import read_k_factors
 from pdffit.formats.files import read_settings
-from pdffit.formats.hepdata import centre, is_hepdata_csv, matches, read_hepdata
-from pdffit.formats.sheet import LARGEST, WHERE, numbers, read_sheet
+from pdffit.formats.hepdata import read_hepdata
+from pdffit.formats.hepdata_blocks import is_hepdata
+from pdffit.formats.sheet import LARGEST, read_sheet
 from pdffit.measurements.catalogue import catalogue, load_dataset
 from pdffit.measurements.dataset import DataSet
 from pdffit.paths import user_path
 from pdffit.processes import PROCESSES
 from pdffit.processes.external import External
 from pdffit.processes.grids import as_gridded, with_grids
-from pdffit.qcd.grid import Array
 from pdffit.qcd.nuclei import Nucleus
 from pdffit.schema import typed
-from pdffit.userdata.columns import ERROR, PERCENT, to_dataset
+from pdffit.userdata.columns import to_dataset
 from pdffit.userdata.folders import read_observable
+from pdffit.userdata.kinematics import AMBIGUOUS_TARGETS
+from pdffit.userdata.layout import Layout
 
-log = logging.getLogger(__name__)
-
-OBVIOUS = {"stat": "stat", "sys": "sys", "error": "stat"}
-"""HEPData's labels that count as uncorrelated, unless the card says otherwise."""
+_OF_TABLES = {key.name for key in fields(Layout)}
+KEYS = {
+    "a named set": set(),
+    "a commondata folder": {"value", "constants", "variant", "scale", "units"},
+    "a HEPData table": _OF_TABLES,
+    "a plain table": _OF_TABLES - {"only"} | {"sheet"},
+}
+"""The keys that apply to each kind of table, beside those that give it a theory."""
 
 
 @dataclass
@@ -50,25 +53,14 @@ class Tables:
 
 
 @dataclass
-class Card:
+class Card(Layout):
     """docs/data.md explains the keys. Paths are relative to the card."""
 
-    table: str
-    value: str = "value"
-    columns: dict[str, str] = field(default_factory=dict)
-    constants: dict[str, str] = field(default_factory=dict)
-    errors: dict[str, str] = field(default_factory=dict)
-    only: dict[str, str] = field(default_factory=dict)
+    table: str = MISSING
+    sheet: str | None = None
+    variant: str | None = None
     pineappl: Tables | None = None
     grids: str | None = None
-
-    def __post_init__(self) -> None:
-        for key in ("columns", "constants", "errors", "only"):
-            words(key, list(getattr(self, key).values()))
-
-
-def is_yaml(path: Path) -> bool:
-    return path.suffix.lower() in (".yaml", ".yml")
 
 
 def needs_a_card(path: Path) -> InputError:
@@ -77,32 +69,15 @@ def needs_a_card(path: Path) -> InputError:
     )
 
 
-def read_card(path: Path) -> DataSet:
+def read_card(path: Path, template: bool = False) -> DataSet:
+    """Args:
+    template: Whether values may be left out.
+    """
     content = read_settings(path)
     if "dependent_variables" in content:
         raise needs_a_card(path)
     card = typed(Card, content, f"{path}: ")
-    table, process = (
-        path.parent / user_path(card.table),
-        card.pineappl.process if card.pineappl else None,
-    )
-    refuse = partial(_refuse_keys, content, path)
-    if card.table in catalogue():
-        refuse(("value", "columns", "constants", "errors", "only"), "a named set")
-        dataset = load_dataset(card.table)
-    elif table.is_dir():
-        refuse(("columns", "errors", "only"), "a commondata folder")
-        dataset = read_observable(table, card.value, card.constants, process)
-    else:
-        if is_yaml(table) or is_hepdata_csv(table):
-            only = dict.fromkeys(card.columns.values(), "*") | card.only
-            frame, size = from_hepdata(read_hepdata(table, card.value, only), card, path)
-        else:
-            refuse(("only",), "a plain CSV file")
-            frame = _from_sheet(read_sheet(table, [card.value.lower()]), card, path)
-            size = len(frame)
-        dataset = to_dataset(path.stem, table, frame.assign(**card.constants), process=process)
-        dataset = replace(dataset, size=size)
+    dataset = _measurements(card, content, path, template)
     if card.grids:
         if card.pineappl:
             raise InputError(f"{path} has both grids and pineappl. Keep one.")
@@ -118,84 +93,31 @@ def read_card(path: Path) -> DataSet:
     )
 
 
-def _refuse_keys(content: dict[str, Any], path: Path, keys: tuple[str, ...], what: str) -> None:
-    for key in filter(content.get, keys):
-        raise InputError(f"{path}: '{key}' cannot change {what}. Remove it.")
+def _measurements(card: Card, content: dict[str, Any], path: Path, template: bool) -> DataSet:
+    def refuse_other_keys(what: str) -> None:
+        for key in filter(content.get, sorted(set().union(*KEYS.values()) - KEYS[what])):
+            raise InputError(f"{path}: '{key}' cannot change {what}. Remove it.")
 
+    def beside(name: str) -> Path:
+        return path.parent / user_path(name)
 
-def _from_sheet(source: pd.DataFrame, card: Card, path: Path) -> pd.DataFrame:
-    """With our column names."""
-    ours = {"value": card.value} | card.columns
-    names: dict[str, str] = {_column(source, old, path): new for new, old in ours.items()}
-    for number, (label, kind) in enumerate(card.errors.items()):
-        column = _column(source, label, path)
-        if kind != "skip" and not ERROR.fullmatch(kind):
-            raise _unplaced(label, path)
-        percent = "%" * bool(PERCENT.search(column) and "%" not in kind)
-        numbered = re.sub("^[a-zA-Z]+", rf"\g<0>_{number}", kind)
-        names[column] = "" if kind == "skip" else numbered + percent
-    return source.rename(columns=names)
-
-
-def _unplaced(label: str, path: Path) -> InputError:
-    return InputError(
-        f"{path}: under 'errors', say whether '{label}' is stat, sys, corr, norm or skip."
-    )
-
-
-def from_hepdata(source: pd.DataFrame, card: Card, path: Path) -> tuple[pd.DataFrame, int]:
-    """The rows that have a value, with our column names, and the number of all rows."""
-    value, size = _column(source, card.value, path), len(source)
-    source = source[~source[value].isin(["-", "", "None"])]
-    if len(source) < size:
-        log.warning(
-            "%s: %d of %d points have no value, and are left out.", path, size - len(source), size
-        )
-    values = numbers(source, value)
-    table = {WHERE: source[WHERE], "value": values}
-    table |= {
-        ours: source[_column(source, theirs, path)].map(centre)
-        for ours, theirs in card.columns.items()
-    }
-
-    labels = [name[:-2] for name in source if name.endswith(" +")]
-    for pattern in card.errors:
-        if not any(matches(label, pattern) for label in labels):
-            raise InputError(
-                f"{path}: the table has no error '{pattern}'. It has: {'; '.join(labels)}."
-            )
-    for number, label in enumerate(labels):
-        kinds = (kind for pattern, kind in card.errors.items() if matches(label, pattern))
-        kind = next(kinds, OBVIOUS.get(label.lower(), ""))
-        if kind == "skip":
-            continue
-        if not (match := ERROR.fullmatch(kind)):
-            raise _unplaced(label, path)
-        up, down = (
-            _absolute(source, _column(source, f"{label} {side}", path), values) for side in "+-"
-        )
-        # An asymmetric error moves the value, and widens: D'Agostini, physics/0403086.
-        half, shift = (up - down) / 2, (up + down) / 2
-        error = np.hypot(half, np.sqrt(2) * shift)
-        table["value"] = table["value"] + shift
-        signed = match["kind"].lower() in ("corr", "norm")
-        shared = f":{match['shared']}" if match["shared"] else ""
-        table[f"{match['kind']}{number}{shared}"] = np.copysign(error, half) if signed else error
-    return pd.DataFrame(table), size
-
-
-def _absolute(source: pd.DataFrame, column: str, values: Array) -> Array:
-    percent = source[column].str.endswith("%").to_numpy(bool)
-    return numbers(source, column, 0.0, suffix="%") * np.where(percent, abs(values) / 100, 1)
-
-
-def _column(frame: pd.DataFrame, name: str, path: Path) -> str:
-    found = [column for column in frame if column.lower() == name.lower()]
-    if len(found) == 1 or found.count(name) == 1:
-        return name if name in found else found[0]
-    if found:
-        raise InputError(f"{path}: the table has two columns '{name}'.")
-    raise InputError(f"{path}: the table has no column '{name}'.{suggestion(name, frame.columns)}")
+    file, process = beside(card.table), card.pineappl.process if card.pineappl else None
+    if card.table in catalogue():
+        refuse_other_keys("a named set")
+        return load_dataset(card.table)
+    if file.is_dir():
+        refuse_other_keys("a commondata folder")
+        return read_observable(file, card, card.variant, process)
+    if is_hepdata(file):
+        refuse_other_keys("a HEPData table")
+        table = read_hepdata(file, card.value, card.only, card.columns.values())
+    else:
+        refuse_other_keys("a plain table")
+        markers = [card.value, *card.columns.values(), *card.errors, "observable"]
+        table = read_sheet(file, [marker.lower() for marker in markers], card.sheet)
+    correlation, covariance = (m and str(beside(m)) for m in (card.correlation, card.covariance))
+    layout = replace(card, correlation=correlation, covariance=covariance)
+    return to_dataset(path.stem, table, layout, template, process)
 
 
 def _external(dataset: DataSet, tables: Tables, path: Path) -> External:
@@ -219,6 +141,8 @@ def _external(dataset: DataSet, tables: Tables, path: Path) -> External:
         for files in (tables.numerator, tables.denominator)
     )
     below = tables.targets if tables.denominator_targets is None else tables.denominator_targets
+    for word in AMBIGUOUS_TARGETS.keys() & {*tables.targets, *below}:
+        raise InputError(f"{path}: a target is '{word}', but {AMBIGUOUS_TARGETS[word]}.")
     try:
         targets = [list(map(Nucleus.parse, names)) for names in (tables.targets, below)]
     except InputError as error:

@@ -1,209 +1,201 @@
-"""From a table with our column names to a data set."""
+"""From a table of any format, and its card, to a data set; and back to a table."""
 
 import logging
 import re
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from pdffit.errors import InputError, suggestion
-from pdffit.formats.sheet import WHERE, numbers, refuse
+from pdffit.formats.hepdata import centre, matches
+from pdffit.formats.sheet import WHERE, Table, is_named, names_of, numbers, refuse
+from pdffit.formats.units import split_units
 from pdffit.measurements.dataset import CORRELATED, MAX_POINTS, UNCORRELATED, DataSet
 from pdffit.processes import PROCESSES
-from pdffit.qcd.grid import Array
+from pdffit.userdata.conversion import kinematic_factor, value_factor
+from pdffit.userdata.kinematics import SYNONYMS, kinematic_name, our_name, plain, with_theory
+from pdffit.userdata.labels import find_sources
+from pdffit.userdata.layout import Layout
+from pdffit.userdata.leftovers import check_leftovers, check_means
+from pdffit.userdata.matrices import with_matrix
+from pdffit.userdata.uncertainties import Values, read_error, refuse_totals
 
 log = logging.getLogger(__name__)
 
-ERROR = re.compile(
-    r"(?!stat(us|e\b)|system\b|correct|normali[sz]ed)"  # words that only begin like an error
-    r"(?P<kind>stat|sys|corr|norm)(?P<label>[^:]*?)(:\s*(?P<shared>.+?))?\s*(%|\(%\)|\[%\])?",
-    re.IGNORECASE,
-)
-PERCENT = re.compile(r"%|per ?cent|pct", re.IGNORECASE)
-RELATIVE = re.compile(r"(?<![a-z])(rel(ative)?|frac(tion(al)?)?)[\W_]*$", re.IGNORECASE)
-CORRELATING = re.compile(r"(?<![a-z])(corr?(elated)?|norm(ali[sz]ation)?)(?![a-z])", re.IGNORECASE)
-ONE_SIDED = re.compile(r"[+-](?![a-z\d])|(?<![a-z])(up|down|plus|minus|hi(gh)?|low?)(?![a-z])")
-DECISIVE = ("hadron", "z", "z_min", "z_max", "tag", "denominator", "factor", "k_nnlo")
-"""Columns that change what is measured, so that no process may pass over them."""
-
 
 def to_dataset(
-    name: str, path: Path, frame: pd.DataFrame, template: bool = False, process: str | None = None
+    name: str, whole: Table, layout: Layout, template: bool = False, process: str | None = None
 ) -> DataSet:
-    """A table of text as a checked data set.
+    """A table of text as a checked data set. Each of its columns is understood, or refused.
 
     Args:
         template: Whether values may be left out.
         process: That of a set whose theory comes from elsewhere, and needs no kinematics.
     """
-    if not 0 < len(frame) <= MAX_POINTS:
-        raise InputError(f"{path} has {len(frame)} points; it must have from 1 to {MAX_POINTS}.")
-    frame, unknown = _with_our_names(frame, path)
-    if "value" not in frame and not template:
-        raise InputError(f"{path} lacks the column 'value'.")
-    values = numbers(frame.reindex(columns=[WHERE, "value"]), "value", 0.0 if template else None)
-    if template:  # something for percentages to be of
-        values[values == 0] = 1
-
-    matches = [match for column in frame if (match := ERROR.fullmatch(column))]
-    if not matches:
+    path, value = whole.path, _value_header(whole, layout, template)
+    table = _with_values(whole, value)
+    if not 0 < (size := len(table.cells)) <= MAX_POINTS:
+        raise InputError(f"{path} has {size} points; it must have from 1 to {MAX_POINTS}.")
+    free = _free_headers(table, value, layout)
+    headers = _kinematic_headers(table, free, layout, is_needed=process is None)
+    free = [header for header in free if header not in headers.values()]
+    sources, free = find_sources(table, free, layout)
+    if not sources and not layout.covariance:
         raise InputError(
-            f"{path} has no column of errors, whose names begin with stat, sys, corr or norm."
+            f"{path} has no column of errors, whose names begin with stat, sys, corr or norm. In "
+            "a card, `errors: {NAME: stat}` names one."
         )
-    _refuse_pairs([match.string for match in matches], path)
-    errors, percent = zip(*(_errors(frame, match, values) for match in matches), strict=True)
-    refuse(frame, ~np.any(errors, axis=0), matches[0].string, "a point needs some error")
-    process, kinematics = (process, frame[[WHERE]]) if process else with_theory(frame, path)
-    for column in unknown:  # only now, so that a refusal is all that a bad file gets
-        log.warning(
-            "%s: the column '%s' is not used.%s", path, column, suggestion(column, _ours().values())
-        )
-    for column in _kinematics() if "observable" in kinematics else ():
-        if column not in kinematics and _filled(frame, column).any():
-            log.warning("%s: the column '%s' is not used for %s.", path, column, process)
-    multiplicative = np.array([match["kind"].lower() == "norm" for match in matches])
-    return DataSet(
+    kinematics = table.cells[[WHERE]]
+    if process is None:
+        process, kinematics = with_theory(_kinematics(table, headers, layout), path)
+        check_means(table, headers, kinematics, layout)
+    values, free = _values(table, value, free, kinematics, layout, template)
+    errors = [read_error(table, source, values, kinematics, layout) for source in sources]
+    refuse_totals(errors, table)
+
+    multiplicative = np.array([source.kind == "norm" for source in sources], bool)
+    shares = np.array([error.is_share for error in errors], bool).reshape(-1, size).T
+    dataset = DataSet(
         name=name,
         process=process,
         kinematics=kinematics,
-        values=values,
-        errors=np.transpose(errors),
+        values=values.numbers + sum(error.shifts for error in errors),
+        errors=np.reshape([error.sizes for error in errors], (-1, size)).T,
         multiplicative=multiplicative,
-        correlations=np.array([_correlation(match) for match in matches]),
-        size=len(frame),
-        proportional=np.transpose(percent) | multiplicative,
+        correlations=np.array([error.correlation for error in errors], str),
+        size=len(whole.cells),
+        proportional=shares if template else shares | multiplicative,
     )
+    if layout.correlation or layout.covariance:
+        if template and shares[:, [not source.is_correlated for source in sources]].any():
+            raise InputError(f"{path}: a template with a matrix needs absolute errors.")
+        dataset = with_matrix(dataset, errors, values, whole, layout)
+    if sources:
+        rule = "a point needs some error"
+        refuse(table.cells, ~dataset.errors.any(axis=1), sources[0].columns[0], rule)
+
+    # Only now come the warnings, so that a refusal is all that a bad file gets.
+    unused = [header for ours, header in headers.items() if ours not in kinematics]
+    check_leftovers(
+        table, free + unused * ("observable" in kinematics), process, kinematics, layout
+    )
+    if missing := len(whole.cells) - size:
+        log.warning(
+            "%s: %d of %d points have no value, and are left out.", path, missing, len(whole.cells)
+        )
+    return dataset
 
 
-def with_theory(frame: pd.DataFrame, path: Path) -> tuple[str, pd.DataFrame]:
-    """The process that the observable and the columns point to, and its checked kinematics."""
-    if "observable" not in frame:
-        raise InputError(f"{path} lacks the column 'observable'.")
-    observables = {o: None for p in PROCESSES.values() for o in p.choices["observable"]}
-    first = _chosen(frame, "observable", tuple(observables)).iloc[0]
-    lacking = {
-        name: [c for c in p.columns if c not in frame and c not in p.optional]
-        for name, p in PROCESSES.items()
-        if first in p.choices["observable"]
+def _header(table: Table, name: str) -> str:
+    if (header := table.find(name)) is None:
+        hint = suggestion(name, [*table.headers, *table.other_variables])
+        raise InputError(f"{table.path} has no column '{name}', which the card names.{hint}")
+    return header
+
+
+def _value_header(table: Table, layout: Layout, template: bool) -> str | None:
+    if layout.value != Layout.value:
+        return _header(table, layout.value)
+    header = table.find(layout.value)
+    if header is None and not template:
+        raise InputError(
+            f"{table.path} lacks the column 'value'. In a card, `value: NAME` names another."
+        )
+    return header
+
+
+def _with_values(table: Table, value: str | None) -> Table:
+    """Without the points that HEPData marks as not measured."""
+    if not table.is_hepdata:
+        return table
+    return replace(table, cells=table.cells[~table.cells[value].isin(["-", "", "None"])])
+
+
+def _free_headers(table: Table, value: str | None, layout: Layout) -> list[str]:
+    """Those that the card has not disposed of."""
+
+    def is_unused(header: str, pattern: str) -> bool:
+        names = {*names_of(header), our_name(header) or header}
+        return any(matches(name, pattern) for name in names)
+
+    for pattern in layout.unused:
+        if not any(is_unused(h, pattern) for h in (*table.headers, *table.other_variables)):
+            _header(table, pattern)
+    for name in layout.units:
+        known = [*table.headers, *(table.error_labels or ()), *layout.errors, *layout.columns]
+        if not any(is_named(header, name) for header in ["value", *known]):
+            _header(table, name)
+    return [
+        header
+        for header in table.headers
+        if header != value and not any(is_unused(header, pattern) for pattern in layout.unused)
+    ]
+
+
+def _kinematic_headers(
+    table: Table, free: list[str], layout: Layout, is_needed: bool
+) -> dict[str, str]:
+    """The header of each of our columns. In a plain table, those with our names need no card."""
+    path = table.path
+    named = {
+        kinematic_name(ours, path) if is_needed else ours: _header(table, theirs)
+        for ours, theirs in layout.columns.items()
     }
-    observed = {column for column in DECISIVE if _filled(frame, column).any()}
-    name = min(lacking, key=lambda n: (len(observed - set(PROCESSES[n].columns)), len(lacking[n])))
-    if lacking[name]:
-        raise InputError(f"{path} lacks the column '{lacking[name][0]}', which {first} needs.")
-
-    process = PROCESSES[name]
-    for column in sorted(observed - set(process.columns)):
-        refuse(frame, _filled(frame, column), column, f"{first} in {name} has no {column}")
-    frame = frame.reindex(columns=list(dict.fromkeys([WHERE, *process.columns, *process.optional])))
-    for column in frame.columns[1:]:
-        if column in process.choices:
-            given = _filled(frame, column) | (column not in process.optional)
-            frame[column] = _chosen(frame[given], column, process.choices[column])
-        elif column not in process.texts:
-            frame[column] = numbers(frame, column, np.nan if column in process.optional else None)
-    return name, process.checked(frame)
+    given = {*named, *map(our_name, layout.constants)}
+    found: dict[str, str] = {}
+    for header in sorted(free, key=lambda header: plain(header) in SYNONYMS):
+        ours = our_name(header)
+        if ours and ours not in given and header not in named.values() and not table.is_hepdata:
+            if ours in found and plain(header) not in SYNONYMS:
+                raise InputError(f"{path} has two columns '{ours}'.")
+            found.setdefault(ours, header)
+    return named | found
 
 
-def _kinematics() -> list[str]:
-    """The columns of every process, a user's own included."""
-    return list(dict.fromkeys(c for p in PROCESSES.values() for c in (*p.columns, *p.optional)))
+def _kinematics(table: Table, headers: dict[str, str], layout: Layout) -> pd.DataFrame:
+    """Under our names, and in our units."""
+    frame = table.cells[[WHERE]].copy()
+    for ours, header in headers.items():
+        frame[ours] = table.cells[header].map(centre) if table.is_hepdata else table.cells[header]
+        if (factor := kinematic_factor(ours, header, layout, table.path)) != 1:
+            frame[ours] = factor * numbers(frame, ours, np.nan)
+    constants = {kinematic_name(key, table.path): cell for key, cell in layout.constants.items()}
+    for ours in constants.keys() & headers.keys():
+        raise InputError(f"{table.path}: the card has {ours} in both columns and constants.")
+    return frame.assign(**constants)
 
 
-def _filled(frame: pd.DataFrame, column: str) -> pd.Series:
-    return frame.reindex(columns=[column])[column].astype(object).fillna("").ne("")
-
-
-def _refuse_pairs(columns: list[str], path: Path) -> None:
-    """The two sides of an asymmetric error would count as two errors."""
-    first: dict[str, str] = {}
-    for other in columns:
-        stem, sides = ONE_SIDED.subn("", other.lower())
-        if sides and (one := first.setdefault(stem, other)) != other:
-            raise InputError(
-                f"{path}: '{one}' and '{other}' look like the two sides of one error. Give one "
-                "symmetric column, or rename them if they are two sources."
-            )
-
-
-def _with_our_names(frame: pd.DataFrame, path: Path) -> tuple[pd.DataFrame, list[str]]:
-    """The columns that we know, and the names of the others."""
-    ours, names, unknown = _ours(), [WHERE], []
-    for column in frame.columns[1:]:
-        name = ours.get(_plain(re.sub(r"(?i)\s*[\[(]\s*GeV.*", "", column)), column)
-        if name in ours.values() or ERROR.fullmatch(name):
-            if name in names:
-                raise InputError(f"{path} has two columns '{name}'.")
-        elif re.search(r"err|unc|tot|lumi|sigma|stat|sys|corr|norm|±|%", name, re.IGNORECASE):
-            raise InputError(
-                f"{path}: is the column '{name}' an error? Begin its name with the word stat, "
-                "sys, corr or norm, or remove it."
-            )
-        else:
-            unknown += [name] if name else []
-            name = ""
-        names.append(name)
-    return frame.set_axis(names, axis="columns").drop(columns="", errors="ignore"), unknown
-
-
-def _ours() -> dict[str, str]:
-    return {_plain(name): name for name in ["value", *_kinematics()]}
-
-
-def kinematic_name(word: str, path: Path) -> str:
-    """Our spelling of a column that describes a point."""
-    if (name := _ours().get(_plain(word))) in (None, "value"):
-        raise InputError(f"{path}: '{word}' is no column of ours.{suggestion(word, _kinematics())}")
-    return str(name)
-
-
-def _plain(word: str) -> str:
-    """Without the case, spaces and marks in which people differ."""
-    return re.sub(r"[\s_^*]", "", word.replace("²", "2")).lower()
-
-
-def _chosen(frame: pd.DataFrame, column: str, choices: tuple[str, ...]) -> pd.Series:
-    cells = frame[column].astype(object).fillna("").astype(str)
-    chosen = cells.map(_plain).map({_plain(choice): choice for choice in choices})
-    refuse(frame, chosen.isna(), column, f"it must be one of {', '.join(choices)}")
-    return chosen
-
-
-def _errors(frame: pd.DataFrame, match: re.Match[str], values: Array) -> tuple[Array, Array]:
-    """A column as absolute errors, and which of its cells were percentages."""
-    column, kind = match.string, match["kind"].lower()
-    correlated = kind in ("corr", "norm")
-    if match["shared"] and not correlated:
+def _values(
+    table: Table,
+    header: str | None,
+    free: list[str],
+    kinematics: pd.DataFrame,
+    layout: Layout,
+    template: bool,
+) -> tuple[Values, list[str]]:
+    """The values, and the headers that remain, since a column may hold the values' units."""
+    name, units = split_units(header or "value")
+    of_units = [other for other in free if plain(other) in ("unit", "units")]
+    stated = {cell for other in of_units for cell in table.cells[[other]].to_numpy().flat} | {units}
+    if len(stated := stated - {""}) > 1:
         raise InputError(
-            f"{frame[WHERE].iloc[0]}: '{column}' names a shared source, so it must begin with "
-            "corr or norm."
+            f"{table.path} has values in several units: {'; '.join(sorted(stated))}. Give each a "
+            "table of its own."
         )
-    if CORRELATING.search(match["label"]) and not correlated:
+    units = min(stated, default="")
+    observable = plain(str(kinematics.get("observable", pd.Series([""])).iloc[0]))
+    if observable and re.match(rf"2?x\.?{re.escape(observable)}", plain(name)):
         raise InputError(
-            f"{frame[WHERE].iloc[0]}: is '{column}' correlated? Then begin its name with corr or "
-            "norm. If not, rename it."
+            f"{table.path}: '{name}' is x times the observable. Divide the values and the errors "
+            "by x, or rename the column if it is not."
         )
-    percent = frame[column].astype(str).str.endswith("%").to_numpy() | bool(PERCENT.search(column))
-    if RELATIVE.search(match["label"]) and not percent.any():
-        raise InputError(
-            f"{frame[WHERE].iloc[0]}: is '{column}' a share of the value? Give it in percent, with "
-            "% in its name. If not, rename it."
-        )
-    errors = numbers(frame, column, 0.0 if correlated else None, suffix="%")
-    if not correlated:
-        refuse(frame, errors < 0, column, "an uncorrelated error cannot be negative")
-    if kind == "norm" and (errors >= 0).all():  # sizes, of a shift that follows the value's sign
-        errors = np.where(percent, errors, errors * np.where(values < 0, -1, 1))
-    return np.where(
-        percent, errors / 100 * (values if correlated else abs(values)), errors
-    ), percent
-
-
-def _correlation(match: re.Match[str]) -> str:
-    if match["shared"]:
-        name = match["shared"].upper()
-        return f"{name}:" if name in (CORRELATED, UNCORRELATED) else name
-    return CORRELATED if match["kind"].lower() in ("corr", "norm") else UNCORRELATED
+    factor = value_factor(header or "value", units, layout, kinematics, table.path)
+    cells = table.cells[[WHERE]].assign(value=table.cells[header] if header else "")
+    found = factor * numbers(cells, "value", 0.0 if template else None)
+    if template:  # something for percentages to be of
+        found[found == 0] = 1
+    return Values(found, units, factor), [other for other in free if other not in of_units]
 
 
 def to_columns(dataset: DataSet) -> pd.DataFrame:
@@ -213,13 +205,22 @@ def to_columns(dataset: DataSet) -> pd.DataFrame:
         dataset.kinematics.reindex(columns=columns).dropna(axis="columns", how="all").items()
     )
     table["value"] = dataset.values
-    sources = zip(dataset.errors.T, dataset.multiplicative, dataset.correlations, strict=True)
-    for number, (errors, multiplicative, correlation) in enumerate(sources, 1):
+    sources = zip(
+        dataset.errors.T,
+        dataset.proportional.T,
+        dataset.multiplicative,
+        dataset.correlations,
+        strict=True,
+    )
+    for number, (errors, shares, multiplicative, correlation) in enumerate(sources, 1):
         if correlation == UNCORRELATED:
             table["stat" if "stat" not in table else f"sys{number}"] = abs(errors)
         else:
             suffix = number if correlation == CORRELATED else f":{correlation}"
-            if multiplicative:
+            is_absolute = not shares.any() and (errors * dataset.values >= 0).all()
+            if multiplicative and is_absolute:
+                table[f"norm{suffix}"] = abs(errors)
+            elif multiplicative:
                 table[f"norm{suffix}%"] = (
                     100 * errors / np.where(dataset.values, dataset.values, np.inf)
                 )

@@ -9,17 +9,16 @@ from typing import Any
 import yaml
 
 from pdffit.errors import InputError
-from pdffit.formats.files import read_yaml
+from pdffit.formats.files import is_yaml, read_yaml
 from pdffit.measurements.catalogue import catalogue
 from pdffit.paths import user_path
-from pdffit.userdata.cards import is_yaml
 
 PATH_KEYS = (
-    *("table", "grids", "numerator", "denominator", "k_factors"),
+    *("table", "grids", "numerator", "denominator", "k_factors", "correlation", "covariance"),
     *("data_central", "data_uncertainties", "file"),
 )
 """The keys that hold paths: those of a card, and those of a commondata folder's metadata."""
-COLUMN_KEYS = ("columns", "constants", "errors", "only")
+COLUMN_KEYS = ("columns", "constants", "errors", "only", "units")
 """The sections of a card whose keys are names of columns, such as "denominator"."""
 
 

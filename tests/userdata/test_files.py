@@ -16,8 +16,8 @@ from pdffit.measurements.catalogue import load_dataset
 from pdffit.measurements.data import Data
 from pdffit.theory.selection import select_data
 from pdffit.userdata import read_extra
-from pdffit.userdata.cards import Card, from_hepdata
-from pdffit.userdata.columns import to_columns
+from pdffit.userdata.columns import to_columns, to_dataset
+from pdffit.userdata.layout import Layout
 
 CLEAN = """\
 observable,target,x,Q2,value,stat,sys%,corr:lumi,norm%
@@ -52,6 +52,7 @@ def card(folder, **content):
         CLEAN.replace(",", "   "),
         CLEAN.replace(",", " , "),
         CLEAN.upper(),
+        CLEAN.replace("0.03", "3.0D-2").replace("0.4", "4d-1").replace(",0.02", ",+/- 0.02"),
         re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', CLEAN),
         re.sub(r"\d+\.\d+", lambda m: f"{float(m[0]):E}", CLEAN)
         .replace(",", ";")
@@ -151,9 +152,15 @@ def test_a_folder_has_its_cards_of_either_suffix(read, tmp_path):
     assert [dataset.name for dataset in read_extra(str(tmp_path))] == ["a", "b"]
 
 
-def test_other_encodings_and_huge_files_are_refused(read):
-    with pytest.raises(InputError, match="not UTF-8"):
-        read(CLEAN.encode("utf-16"))
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_the_encodings_of_excel(read, encoding):
+    text = CLEAN.replace("Q2", "Q² [GeV²]").replace("0.03", "±0.03").replace(",", "\t")
+    np.testing.assert_allclose(read(text.replace("\n", "\r\n").encode(encoding)).errors, ERRORS)
+
+
+def test_binary_and_huge_files_are_refused(read):
+    with pytest.raises(InputError, match="is not text"):
+        read(bytes(range(256)))
     with pytest.raises(InputError, match="limit of 20 MB"):
         read(bytes(20_000_001))
 
@@ -361,8 +368,8 @@ def test_published_tables_are_the_packaged_sets(shared, tmp_path):
         ),
     ],
 )
-def test_published_tables_of_other_processes(shared, tmp_path, file, value, points, first):
-    source = read_hepdata(shared / "reference/hepdata" / file, value, {"X": "*"})
-    table, _ = from_hepdata(source, Card(file, value, errors={"*": "corr"}), tmp_path)
-    assert len(table) == points
-    np.testing.assert_allclose(table.iloc[0, 1 : 1 + len(first)].astype(float), first, rtol=1e-6)
+def test_published_tables_of_other_processes(shared, file, value, points, first):
+    table = read_hepdata(shared / "reference/hepdata" / file, value, {"X": "*"})
+    dataset = to_dataset(file, table, Layout(value, errors={"*": "corr"}), process="other")
+    assert len(dataset) == points
+    np.testing.assert_allclose([dataset.values[0], *dataset.errors[0]][: len(first)], first, 1e-6)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
-from functools import cache
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 from omegaconf import OmegaConf
@@ -80,7 +79,6 @@ def as_integers(text: str) -> str:
     return re.sub(r"(?<![\w.])\d+\.?\d*([eE][-+]?\d+)?(?![\w.])", written, text)
 
 
-@cache
 def integer_keys(schema: type) -> set[str]:
     kinds = (int, int | None, list[int], list[int] | None)
     return {key for key, kind in _typed_keys(schema) if kind in kinds}

@@ -47,6 +47,22 @@ for call in ("first", "later"):
     fit.xf("g", np.geomspace(0.01, 1, 10_000), 10.0)
     print("fit.xf", call, round(time.perf_counter() - start, 2), "s", file=sys.stderr)
 """
+# 2,000 points whose statistical errors are all correlated, in a file with all of NumPy's digits.
+MATRIX_FILES = """
+import numpy as np, pandas as pd, pathlib
+(folder := pathlib.Path("{output}")).mkdir(parents=True)
+rows = np.arange(2000)
+points = dict(x=np.geomspace(1e-3, 0.5, 2000), Q2=10 + rows % 7, value=0.1, stat=0.01, sys=0.002)
+pd.DataFrame(points).to_csv(folder / "points.csv", index=False)
+np.savetxt(folder / "matrix.txt", 1 / (1 + abs(rows - rows[:, None])))
+card = "table: points.csv; correlation: matrix.txt; constants:;  observable: g1;  target: p"
+(folder / "card.yaml").write_text(card.replace("; ", "\\n"))
+"""
+MATRIX = """
+from pdffit.measurements.data import Data
+from pdffit.userdata import read_extra
+Data(read_extra("{runs}/matrix-files/card.yaml")).covariance()
+"""
 PYTHON, OUT = [sys.executable, "-c"], "output={output}"
 MAIN = [*PDFFIT, "fit", "+experiment=nnlo_mhou", OUT]
 
@@ -92,6 +108,8 @@ CASES = {
         f"{n}-points": [*MAIN, f"extra_data=[{{runs}}/pseudodata-{n}.csv]"]
         for n in (10, 500, 10_000)
     },
+    "matrix-files": [*PYTHON, MATRIX_FILES],
+    "matrix": [*PYTHON, MATRIX],
     "wide": [*MAIN, "model.network.hidden=[100,50]"],
     "deep": [*MAIN, "model.network.hidden=[20,20,20,20]"],
     "lm": [*MAIN, "training=lm"],

@@ -38,7 +38,7 @@ def read_hepdata(
         )
     chosen = _chosen(named, dict.fromkeys(columns, "*") | dict(only), path)
     spelling: dict[str, str] = {}  # blocks may differ in letter case
-    frames, labels = [], {}
+    frames, labels = [], dict[str, None]()
     for block in chosen:
         cells = _cells(block, blocks, columns, path)
         ours = {name: spelling.setdefault(name.lower(), name) for name in cells}
@@ -64,7 +64,7 @@ def _cells(
 
 
 def _beside(block: Block, candidates: list[Block], path: Path) -> dict[str, list[str]]:
-    """The dependent variable that is of the same bins, and has no other value of a qualifier."""
+    """The dependent variable of the same bins. Of several, the one whose qualifiers agree."""
     same_bins = [other for other in candidates if other.independent == block.independent]
     agreeing = [
         other
@@ -73,6 +73,8 @@ def _beside(block: Block, candidates: list[Block], path: Path) -> dict[str, list
     ]
     if not candidates:
         return {}
+    if len(candidates) == 1:
+        agreeing = same_bins
     if len({tuple(other.values) for other in agreeing}) != 1:
         raise InputError(
             f"{path}: {len(agreeing)} blocks of {candidates[0].header} have the bins and the "

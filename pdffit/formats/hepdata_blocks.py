@@ -13,7 +13,7 @@ from pdffit.formats.units import split_units
 from pdffit.formats.workbook import is_workbook
 
 Rows = list[tuple[int, list[str]]]
-_KINDS = {dict: "a mapping", list: "a list", str: "a number or a text"}
+_KINDS: dict[type, str] = {dict: "a mapping", list: "a list", str: "a number or a text"}
 
 
 class Block(NamedTuple):
@@ -69,7 +69,15 @@ def _header(node: Any, where: str) -> str:
 def _yaml_variables(table: Any, key: str, path: Path) -> Iterator[tuple[str, list[Any], Any]]:
     for number, variable in enumerate(_entry(table, key, list, str(path)), 1):
         where = f"{path}, entry {number} of {key}"
-        header = _header(_entry(variable, "header", dict, where), f"{where}: its header")
+        if (
+            "title" in (heading := _entry(variable, "header", dict, where))
+            and "name" not in heading
+        ):
+            raise InputError(
+                f"{path} has the MAP collaboration's layout, whose errors differ in meaning from "
+                "HEPData's. `pdffit list` shows their data sets; put any other in a CSV file."
+            )
+        header = _header(heading, f"{where}: its header")
         yield header, _entry(variable, "values", list, where), variable
 
 
@@ -120,7 +128,7 @@ def _edge(header: str, side: str) -> str:
 def _yaml_errors(point: Any, place: str) -> dict[str, str]:
     errors = _entry(point, "errors", list, place, [])
     labels = [_entry(error, "label", str, f"{place}: an error", "error") for error in errors]
-    cells = {}
+    cells: dict[str, str] = {}
     for label, error in zip(_distinct(labels), errors, strict=True):
         where = f"{place}: the error '{label}'"
         if "asymerror" in error:
@@ -194,7 +202,7 @@ def _csv_variables(qualifiers: dict[str, list[str]], rows: Rows, path: Path) -> 
         raise InputError(f"{where} has two columns '{repeated}'.")
     dependent = variables[first:]
     for k, (header, cells, errors) in enumerate(dependent):
-        own = {}
+        own, pairs = {}, _pairs(errors, where)
         for name, values in qualifiers.items():
             if len(with_errors) > 1 and len(values) != len(dependent):
                 raise InputError(
@@ -203,11 +211,11 @@ def _csv_variables(qualifiers: dict[str, list[str]], rows: Rows, path: Path) -> 
                 )
             is_one_each = len(values) == len(dependent)
             own[name] = values[k] if is_one_each else ",".join(values)  # HEPData quotes no comma
-        yield Block(header, own, frame[WHERE].tolist(), cells, independent, _pairs(errors, where))
+        yield Block(header, own, frame[WHERE].tolist(), cells, independent, pairs)
 
 
 def _pairs(errors: list[tuple[str, list[str]]], where: str) -> dict[str, list[str]]:
-    pairs = {}
+    pairs: dict[str, list[str]] = {}
     for side in "+-":
         own = [(header[:-2], cells) for header, cells in errors if header.endswith(side)]
         labels = _distinct([label for label, _ in own])

@@ -47,7 +47,7 @@ def _texts(content: io.BytesIO, path: Path) -> dict[str, str]:
     for sheet, as_typed in zip(results.worksheets, formulas.worksheets, strict=True):
         sheet.reset_dimensions()  # some programs state them wrongly
         as_typed.reset_dimensions()
-        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+        rows = []
         for row, typed_row in zip(sheet.iter_rows(), as_typed.iter_rows(), strict=True):
             for cell, typed in zip(row, typed_row, strict=True):
                 if typed.data_type == "f" and cell.value is None and cell.data_type != "str":
@@ -55,7 +55,11 @@ def _texts(content: io.BytesIO, path: Path) -> dict[str, str]:
                         f"{path}: the formula in cell {typed.coordinate} of {sheet.title} has no "
                         "stored result. Open the workbook in a spreadsheet, and save it."
                     )
-            writer.writerow(map(_shown, row))
+            cells = list(map(_shown, row))
+            rows.append(cells[: max((k + 1 for k, cell in enumerate(cells) if cell), default=0)])
+        width = max(map(len, rows), default=0)
+        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+        writer.writerows(row and row + [""] * (width - len(row)) for row in rows)
         texts[sheet.title] = text.getvalue()
     return texts
 

@@ -16,12 +16,16 @@ from pdffit.processes import PROCESSES
 from pdffit.userdata.conversion import kinematic_factor, value_factor
 from pdffit.userdata.kinematics import SYNONYMS, kinematic_name, our_name, plain, with_theory
 from pdffit.userdata.labels import find_sources
-from pdffit.userdata.layout import Layout
+from pdffit.userdata.layout import Layout, line
 from pdffit.userdata.leftovers import check_leftovers, check_means
 from pdffit.userdata.matrices import with_matrix
 from pdffit.userdata.uncertainties import Values, read_error, refuse_totals
 
 log = logging.getLogger(__name__)
+
+
+ABSURD = 1e15
+"""A value that conversion makes this large has units that lack a power of ten, such as 1e-38."""
 
 
 def to_dataset(
@@ -193,9 +197,16 @@ def _values(
     factor = value_factor(header or "value", units, layout, kinematics, table.path)
     cells = table.cells[[WHERE]].assign(value=table.cells[header] if header else "")
     found = factor * numbers(cells, "value", 0.0 if template else None)
+    if units and layout.scale is None and min(factor, abs(found).max()) > ABSURD:
+        raise InputError(
+            f"{table.path}: '{name}' cannot be in {units}, since it would be "
+            f"{abs(found).max():.0e} in ours. In a card, give the true units with "
+            f"{line('units', 'value', 'UNITS')}."
+        )
+    values = Values(found, units, factor, are_given=bool(found.any()))
     if template:  # something for percentages to be of
         found[found == 0] = 1
-    return Values(found, units, factor), [other for other in free if other not in of_units]
+    return values, [other for other in free if other not in of_units]
 
 
 def to_columns(dataset: DataSet) -> pd.DataFrame:

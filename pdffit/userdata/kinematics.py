@@ -44,7 +44,7 @@ KINEMATIC_WORDS = {
 }
 """The words for a process's variables. A further column of these only describes the bin."""
 QUALIFYING_WORDS = """
-    abs average avg beam bin bins center centre cm energy hi high lab lo low max mean min name
+    abs average avg beam bin bins c center centre cm energy gev hi high lab lo low max mean min name
 """
 BOOKKEEPING_WORDS = """
     arxiv author col collab collaboration comment comments count counts data dataset date
@@ -53,7 +53,7 @@ BOOKKEEPING_WORDS = """
     remarks row run sample set source table unnamed version year
 """
 _LEPTONS = ("e-", "e+", "mu-", "mu+")
-IMPLIED = {
+IMPLIED: dict[str, dict[str, tuple[str, ...]]] = {
     "sidis": {"lepton": _LEPTONS, "current": ("em", "nc")},
     "sia": {"lepton": _LEPTONS},
     "w": {"lepton": _LEPTONS, "target": ("p",)},
@@ -88,7 +88,8 @@ def plain(word: str) -> str:
 def only_describes(header: str, process: str) -> bool:
     """Whether every word of a header is for keeping books, or for a variable of this process."""
     known = f"{BOOKKEEPING_WORDS} {KINEMATIC_WORDS.get(process, '')}".split()
-    return words_in(header) <= set(known) and our_name(header) not in DECISIVE
+    ours = our_name(header)
+    return words_in(ours or header) <= set(known) and ours not in DECISIVE
 
 
 def words_in(header: str) -> set[str]:
@@ -97,7 +98,9 @@ def words_in(header: str) -> set[str]:
     >>> words_in("MEAN(NAME=Q**2) [GEV**2]")
     {'q'}
     """
-    name = re.sub(r"\\(mathrm|textrm|text|rm|langle|rangle)", "", split_units(header)[0].lower())
+    name = re.sub(
+        r"\\(mathrm|textrm|text|rm|langle|rangle)|\(def=.*", "", split_units(header)[0].lower()
+    )
     return set(re.findall(r"[^\W\d_²]+", name)) - set(QUALIFYING_WORDS.split())
 
 

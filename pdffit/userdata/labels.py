@@ -152,6 +152,12 @@ def _by_label(candidate: Source, table: Table, is_jam: bool) -> Source | None:
         kind = _jam_kind(name)
     else:
         kind = _kind(name, has_sources=True)
+    if kind and table.is_xfitter:
+        raise InputError(
+            f"{path} is in xFitter's format, whose errors may be percentages, and are correlated "
+            f"unless they are stat or uncor. In a card, place '{label}' and each other one, as in "
+            "`errors: {stat: stat%, uncor: sys%, '*': corr%}`."
+        )
     if kind and shared and kind in ("stat", "sys"):
         raise InputError(
             f"{path}: '{label}' names a shared source, so it must begin with corr or norm."
@@ -203,7 +209,7 @@ def _kind(name: str, has_sources: bool) -> str | None:
         if has_sources:
             words += SOURCES.split()
             number = rf"|(?<!\d)[ _]?\d{'' if kind == 'stat' else '+'}(?!\d)|\s*\(\d\d?\)"
-        word = rf"[ _.,(]*+(?:-(?=[a-z%]))?(?:{'|'.join(words)})(?:(?<=%)|(?![a-z]))\)?"
+        word = rf"[ _.,(]*+(?:-(?=[a-z%]))?(?:{'|'.join(words)})(?:(?<=%)|(?![a-z]))\.?\)?"
         if re.fullmatch(rf"(?:{start})(?>{word}{number})*[ _.]*", name.lower()):
             return kind
     return None

@@ -49,9 +49,14 @@ def check_leftovers(
     columns = [(h, cells[cells != ""]) for h, cells in table.cells.items() if h in headers]
     columns = [(header, cells) for header, cells in columns if len(cells)]
     reactions = [(h, cells) for h, cells in columns if cells.str.contains(ARROW).all()]
+    constants = kinematics[kinematics.columns.intersection(list(map(our_name, layout.constants)))]
     for header, cells in columns:
         is_settled = header in dict(reactions) or any(is_named(header, n) for n in layout.only)
-        if not is_settled and (doubt := _doubt(header, cells, process, kinematics, table)):
+        if our_name(header) in constants:
+            doubt = _against_constant(header, cells, constants)
+        else:
+            doubt = _doubt(header, cells, process, kinematics, table)
+        if doubt and not is_settled:
             raise InputError(
                 f"{table.path}: '{header}' is '{cells.iloc[0]}', {doubt}. If it has no bearing "
                 f"on the data, say in a card `unused: [{quoted(split_units(header)[0])}]`."
@@ -99,13 +104,6 @@ def _doubt(
         return "which may scale the values: `scale: FACTOR` does that"
     if "observable" not in kinematics:  # the user's own theory may have any kinematics
         return None
-    if ours in kinematics and (used := kinematics.loc[cells.index, ours]).notna().all():
-        if not _agree(cells, used, split_units(header)[1]):
-            return (
-                f"but the card has {ours} = {used.iloc[0]}: "
-                f"{line('columns', ours, quoted(split_units(header)[0]))} takes the table's"
-            )
-        return None
     if only_describes(header, process) or is_implied(cells, ours, process):
         return None
     if ours:
@@ -122,15 +120,20 @@ def _doubt(
     return None
 
 
-def _agree(cells: pd.Series, used: pd.Series, units: str) -> bool:
-    """Whether the kinematics are what the table states, as far as its cells can be read."""
-    if used.dtype != float:
-        pairs = set(zip(cells.map(plain), used.map(plain), strict=True))
-        return all(one == other or not _PHYSICS.fullmatch(one) for one, other in pairs)
-    spans = np.array([ends(as_python_number(cell)) or (-np.inf, np.inf) for cell in cells])
-    low, high = np.sort(spans).T * (parse_unit(units) or Unit()).size
-    margin = AGREEMENT * abs(used)
-    return bool(((low - margin <= used) & (used <= high + margin)).all())
+def _against_constant(header: str, cells: pd.Series, constants: pd.DataFrame) -> str | None:
+    """Whether a constant of the card is not what the table states, as far as that can be read."""
+    name, units = split_units(header)
+    constant = constants[ours := str(our_name(header))].iloc[0]
+    if isinstance(constant, float):
+        spans = np.array([ends(as_python_number(cell)) or (-np.inf, np.inf) for cell in cells])
+        low, high = np.sort(spans).T * (parse_unit(units) or Unit()).size
+        margin = AGREEMENT * abs(constant)
+        differs = ((constant < low - margin) | (constant > high + margin)).any()
+    else:
+        words = set(cells.map(plain)) - {plain(str(constant))}
+        differs = any(map(_PHYSICS.fullmatch, words))
+    remedy = f"{line('columns', ours, quoted(name))} takes the table's"
+    return f"but the card has {ours} = {constant}: {remedy}" if differs else None
 
 
 def _check_reactions(

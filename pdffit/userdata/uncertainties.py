@@ -15,8 +15,10 @@ from pdffit.userdata.conversion import size_in_our_units, stated_units
 from pdffit.userdata.labels import PERCENT, RELATIVE, TOTAL, Source
 from pdffit.userdata.layout import Layout, line
 
+POSITIVE = ("F2", "sigma_r", "sigma_r_c", "sigma_nu", "multiplicity", "dN/dz", "dsigma/dz")
+"""Observables that are measured well away from zero."""
 SUM_TOLERANCE = 0.05
-"""An error that is this close to the sum of others, at every point, is their total."""
+"""An error that is this close to the sum of others, at most points, is their total."""
 
 
 class Values(NamedTuple):
@@ -24,11 +26,13 @@ class Values(NamedTuple):
     numbers: In our units.
     units: As the table states them.
     factor: From the table's numbers to ours.
+    are_given: False for a template that leaves them out.
     """
 
     numbers: Array
     units: str
     factor: float
+    are_given: bool
 
 
 class Error(NamedTuple):
@@ -79,7 +83,22 @@ def read_error(
     if source.is_correlated:
         is_unsigned = source.kind == "norm" and (sides[0] >= sides[1]).all()
         sizes = np.copysign(sizes, np.where(values.numbers < 0, -1, 1) if is_unsigned else half)
+    if not shares.any() and stated_units(source.label, layout) is None:
+        _refuse_percentages(abs(sizes), values, kinematics, source.label, table)
     return Error(source, sizes, shifts, shares.any(axis=0))
+
+
+def _refuse_percentages(
+    sizes: Array, values: Values, kinematics: pd.DataFrame, label: str, table: Table
+) -> None:
+    """Some tables say only in their paper that the errors are in percent."""
+    is_positive = "observable" in kinematics and kinematics.observable.isin(POSITIVE).all()
+    is_large = sizes > 2 * abs(values.numbers)
+    if is_positive and values.are_given and is_large.sum() > max(len(sizes) / 2, 4):
+        raise InputError(
+            f"{table.path}: most of '{label}' are over twice the value. Are they in percent? In a "
+            f"card, say {line('units', label, repr('%'))} or {line('units', label, 'absolute')}."
+        )
 
 
 def _units(
@@ -111,6 +130,8 @@ def _units(
                 f"{path}: is '{label}' a share of the value? Give it in percent, with % in its "
                 f"name. {choices}"
             )
+        if table.is_xfitter:
+            raise InputError(f"{path}: xFitter's '{label}' may be in percent. {choices}")
         if not table.is_hepdata and mentions_a_scale_factor(name):
             raise InputError(f"{path}: '{label}' has a factor in its name. {choices}")
     units = units if stated is None else stated
@@ -155,8 +176,9 @@ def _is_sum(total: Error, parts: list[Error]) -> bool:
     """In quadrature, and not only by being equal to one large part."""
     if len(parts) < 2:
         return False
-    sizes = abs(np.array([part.sizes for part in parts]))
+    sizes, whole = abs(np.array([part.sizes for part in parts])), abs(total.sizes)
     summed = np.linalg.norm(sizes, axis=0)
-    needs_several = (summed > (1 + 2 * SUM_TOLERANCE) * sizes.max(axis=0)).any()
-    is_close = np.isclose(abs(total.sizes), summed, SUM_TOLERANCE, 0)
+    needs_several = abs(whole - summed).sum() < abs(whole - sizes.max(axis=0)).sum() / 2
+    tolerance = SUM_TOLERANCE if len(set(whole)) > 3 else SUM_TOLERANCE / 10  # few agree by chance
+    is_close = np.isclose(whole, summed, tolerance, 0)
     return bool(needs_several and is_close.mean() >= 0.8)  # small errors are rounded coarsely

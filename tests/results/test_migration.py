@@ -18,6 +18,7 @@ from pdffit.results.folder import saved_settings, write_settings
 from pdffit.results.iteration import iterated
 from pdffit.results.migration import migrated
 from pdffit.schema import flatten
+from pdffit.userdata import read_extra
 
 ARCHIVE = Path(__file__).parents[1] / "stored/format_1.tar.xz"
 
@@ -153,6 +154,16 @@ def test_a_fit_of_format_1_is_merged_and_reweighted(commands):
     for source in (fit, pdffit.compress(fit, members=11, output="fewer")):
         with pytest.raises(InputError, match="2 points of renamed would count twice"):
             pdffit.reweight(source, extra_data=["renamed.csv"])
+
+
+def test_a_fit_of_format_1_opens_though_its_data_file_is_now_refused(commands):
+    main(commands["fit"])
+    Path("mine.csv").write_text(Path("mine.csv").read_text().replace("stat", "stat_rel_err"))
+    with pytest.raises(InputError, match="a share of the value"):
+        read_extra("mine.csv")
+    fit = pdffit.load("fit")
+    assert "mine" in set(fit.predictions.dataset) and fit.verdict.headline
+    assert "mine" in pdffit.report(fit, output="page").read_text()
 
 
 def test_a_derived_set_of_format_1_says_that_it_knows_no_data(commands, caplog):

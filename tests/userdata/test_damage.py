@@ -121,9 +121,9 @@ def test_what_would_be_misread_is_refused(tmp_path, text, message):
 
 def test_columns_that_the_process_does_not_use(tmp_path, caplog):
     path = tmp_path / "mine.csv"
-    path.write_text("observable,target,hadron,x,Q2,pT,value,stat\nA1,p,,0.1,5,3,0.2,0.1")
+    path.write_text("observable,target,hadron,x,Q2,x_min,value,stat\nA1,p,,0.1,5,0.05,0.2,0.1")
     assert sets_in(path)().process == "dis"
-    assert "'pT' is not used" in caplog.text and "hadron" not in caplog.text
+    assert "'x_min' is not used" in caplog.text and "hadron" not in caplog.text
     sets_in(path.rename(tmp_path / "COMPASS_PI_PLUS.csv"))()
     assert "one of our data sets, and takes its place" in caplog.text
 

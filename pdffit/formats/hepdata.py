@@ -45,7 +45,11 @@ def read_hepdata(
         ours = {name: name if first in cells else first for name, first in ours.items()}
         frames.append(pd.DataFrame({ours[name]: cells[name] for name in cells}, dtype=object))
         labels |= dict.fromkeys(ours[name][:-2] for name in block.errors)
-    frame = with_decimal_points(pd.concat(frames, ignore_index=True).fillna(""))
+    frame = pd.concat(frames, ignore_index=True).fillna("")
+    # A spreadsheet may change the points of the table to commas, and leave those of the comments.
+    with_points = {n for block in chosen for n, cell in block.qualifiers.items() if "." in cell}
+    rest = [name for name in frame if name not in with_points]
+    frame[rest] = with_decimal_points(frame[rest])
     others = dict.fromkeys(b.header for b in blocks if b.header.lower() not in spelling)
     return Table(path, frame, list(labels), tuple(others))
 

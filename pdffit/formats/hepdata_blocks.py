@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pdffit.errors import InputError
 from pdffit.formats.files import is_yaml, read_text, read_yaml
-from pdffit.formats.sheet import WHERE, cell_frame, csv_rows
+from pdffit.formats.sheet import COMMENT, WHERE, cell_frame, csv_rows
 from pdffit.formats.units import split_units
 from pdffit.formats.workbook import is_workbook
 
@@ -166,7 +166,7 @@ def csv_blocks(text: str, path: Path) -> Iterator[Block]:
             groups[-1][0].update(_csv_qualifier(cells))
         elif rows and (cells[0] == rows[0][1][0] or any(c.endswith(" +") for c in cells)):
             groups.append(({}, [(line, cells)]))  # a block without qualifiers
-        elif groups and not cells[0].startswith("#") and (rows or sum(map(bool, cells)) > 1):
+        elif groups and not COMMENT.match(cells[0]) and (rows or sum(map(bool, cells)) > 1):
             rows.append((line, cells))
     for qualifiers, rows in groups:
         if rows:

@@ -56,35 +56,36 @@ def _square(text: str, path: Path) -> Matrix:
         raise InputError(f"{path} holds no matrix.")
     separator = next((mark for mark in ";\t," if mark in lines[-1][1]), " ")
     size = len(_cells(lines[-1][1], separator, path))
-    heading, rows = None, list[Array]()
-    labels = []
+    heading, rows, labels = None, list[Array](), list[float]()
     for number, line in lines:
         cells = _cells(line, separator, path)
         try:
             row = np.array(cells[1:], float)
         except ValueError:
             row = np.array(list(map(_number, cells[1:])))
-        is_whole = len(cells) == size and (abs(row) <= LARGEST).all()
-        if is_whole and cells[0]:
+        first_cell, is_full = _number(cells[0]), len(cells) == size
+        if is_full and cells[0] and (abs(row) <= LARGEST).all():
             rows.append(row)
-            labels.append(_number(cells[0]))
-        elif rows or number == lines[-1][0]:
+            labels.append(first_cell)
+        elif rows or number == lines[-1][0] or (is_full and np.isfinite(first_cell)):
             raise InputError(f"{path}, row {number} must hold {size} finite numbers, as a square.")
         else:
             heading = row
     entries, first = np.array(rows), np.array(labels)
     if len(rows) == size and np.isnan(first[0]) and np.array_equal(entries[0], first[1:]):
         heading, entries, first = entries[0], entries[1:], first[1:]  # a name in the corner
-    if len(entries) == size - 1 and (heading is not None or not np.isfinite(first).any()):
-        return Matrix(entries, first[:, None] if np.isfinite(first).all() else None)
+    if len(entries) == size - 1 and np.isnan(first).all():
+        return Matrix(entries)
+    if len(entries) == size - 1 and heading is not None:
+        if np.isnan(heading).all() or np.array_equal(heading, first[len(first) - len(heading) :]):
+            return Matrix(entries, first[:, None])
+        raise InputError(f"{path}: its header is not the labels of its rows, nor a row of numbers.")
     entries = np.column_stack([first, entries])
-    if len(entries) == size + 1 and np.isfinite(first).all():  # a header of numbers
-        return Matrix(entries[1:], entries[0][:, None])
-    if len(entries) != size or not (abs(first) <= LARGEST).all():
-        raise InputError(
-            f"{path} has {len(entries)} rows of {size} cells, and is no square matrix."
-        )
-    return Matrix(entries)
+    if len(entries) not in (size, size + 1):
+        raise InputError(f"{path} has {len(entries)} rows of {size} cells, so it is no square.")
+    if not (abs(first) <= LARGEST).all():
+        raise InputError(f"{path}: its first column must hold finite numbers, or only labels.")
+    return Matrix(entries) if len(entries) == size else Matrix(entries[1:], entries[0][:, None])
 
 
 def _cells(line: str, separator: str, path: Path) -> list[str]:

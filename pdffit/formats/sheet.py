@@ -21,7 +21,7 @@ LARGEST = 1e50
 """Squares and their sums need room above it."""
 _TOP = 100_000
 """The header is looked for in so many characters."""
-_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)")  # a spreadsheet's #N/A or #REF! is none
+COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)")  # a spreadsheet's #N/A or #REF! is none
 _DECIMAL_COMMA = re.compile(r"[-+−±]? ?(0,\d|\d,\d+[eEdD])")
 _XFITTER = re.compile(r"(?im)^ *&Data\b")
 _FORMULA = r"[=+\-@\t\r']"
@@ -107,7 +107,7 @@ def read_sheet(path: Path, markers: Collection[str], sheet: str | None = None) -
     text = texts[name]
     (_, header), *rows = csv_rows(text, separator, path)[start:]
     names = [name.lstrip("# ") for name in header]
-    body = [(n, c) for n, c in rows if any(c) and not _COMMENT.match(c[0]) and c != header]
+    body = [(n, c) for n, c in rows if any(c) and not COMMENT.match(c[0]) and c != header]
     if separator == " ":  # no cell can be empty
         names, body = list(filter(None, names)), [(n, list(filter(None, c))) for n, c in body]
     for line in (n for n, cells in body if any(names[len(cells) :])):  # which one is missing?

@@ -15,7 +15,7 @@ from pdffit.measurements.dataset import CORRELATED, MAX_POINTS, UNCORRELATED, Da
 from pdffit.processes import PROCESSES
 from pdffit.userdata.conversion import kinematic_factor, value_factor
 from pdffit.userdata.kinematics import SYNONYMS, kinematic_name, our_name, plain, with_theory
-from pdffit.userdata.labels import find_sources
+from pdffit.userdata.labels import find_sources, is_error_label
 from pdffit.userdata.layout import Layout, line
 from pdffit.userdata.leftovers import check_leftovers, check_means
 from pdffit.userdata.matrices import with_matrix
@@ -37,6 +37,7 @@ def to_dataset(
         template: Whether values may be left out.
         process: That of a set whose theory comes from elsewhere, and needs no kinematics.
     """
+    whole, layout = _with_errors_apart(whole, layout)
     path, value = whole.path, _value_header(whole, layout, template)
     table = _with_values(whole, value)
     if not 0 < (size := len(table.cells)) <= MAX_POINTS:
@@ -89,6 +90,21 @@ def to_dataset(
             "%s: %d of %d points have no value, and are left out.", path, missing, len(whole.cells)
         )
     return dataset
+
+
+def _with_errors_apart(table: Table, layout: Layout) -> tuple[Table, Layout]:
+    """A card's columns and constants may give the value and errors too, such as `norm%: 2`."""
+    columns, constants, errors = dict(layout.columns), dict(layout.constants), {}
+    for kind in filter(is_error_label, layout.columns):
+        errors[columns.pop(kind)] = kind
+    for kind in filter(is_error_label, layout.constants):
+        if table.find(kind) or kind in (table.error_labels or ()):
+            raise InputError(f"{table.path} has '{kind}', and so have the card's constants.")
+        table = replace(table, cells=table.cells.assign(**{kind: constants.pop(kind)}))
+        errors[kind] = kind
+    value = columns.pop("value", layout.value)
+    errors |= {label: kind for label, kind in layout.errors.items() if label not in errors}
+    return table, replace(layout, value=value, columns=columns, constants=constants, errors=errors)
 
 
 def _header(table: Table, name: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pdffit.errors import InputError, suggestion
 from pdffit.formats.hepdata import matches
-from pdffit.formats.sheet import Table
+from pdffit.formats.sheet import Table, is_named
 from pdffit.formats.units import split_units
 from pdffit.userdata.layout import Layout, line
 
@@ -75,6 +75,9 @@ def find_sources(table: Table, free: list[str], layout: Layout) -> tuple[list[So
         candidates = _plain_candidates(table, free, layout)
     else:
         candidates = [Source(n, (f"{n} +", f"{n} -"), "") for n in table.error_labels]
+        others = [name for name in layout.errors if not any(c.is_named(name) for c in candidates)]
+        # A qualifier or a variable is an error only if the card says so, by its whole name.
+        candidates += [Source(h, (h,), "") for h in free if any(is_named(h, n) for n in others)]
     for pattern in layout.errors:
         if not any(candidate.is_named(pattern) for candidate in candidates):
             labels = [candidate.label for candidate in candidates]
@@ -181,6 +184,10 @@ def _by_label(candidate: Source, table: Table, is_jam: bool) -> Source | None:
         f"{path}: {doubt} In a card, say whether '{label}' is stat, sys, corr, norm or skip: "
         f"{line('errors', label, 'KIND')}."
     )
+
+
+def is_error_label(label: str) -> bool:
+    return _kind(_split_shared(label)[0], has_sources=True) is not None
 
 
 def _split_shared(label: str) -> tuple[str, str]:

@@ -59,6 +59,7 @@ def write_hepdata(folder, independent, dependent, name="table"):
     return f"{name}.yaml", f"{name}.csv"
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_three_formats_give_one_data_set(tmp_path_factory, data):
     folder, size = tmp_path_factory.mktemp("table"), data.draw(st.integers(1, 3))
@@ -194,3 +195,22 @@ def test_blocks_are_told_apart_by_a_qualifier_with_a_name(tmp_path):
     for name in write_hepdata(tmp_path, [variable("X", [0.1])], blocks):
         with pytest.raises(InputError, match="differ in RE: E- P"):
             card(tmp_path, table=name, **G1)
+
+
+def test_errors_from_a_qualifier_a_variable_and_the_card(tmp_path):
+    dependent = [variable("G1", [-0.5], BEAM="4%"), variable("DG1", [0.1])]
+    keys = G1 | {"columns": {"x": "X", "stat": "DG1"}, "errors": {"BEAM": "norm"}}
+    keys["constants"] = G1["constants"] | {"sys%": 10}
+    for name in write_hepdata(tmp_path, [variable("X", [0.1])], dependent):
+        errors = card(tmp_path, table=name, **keys).errors
+        np.testing.assert_allclose(np.sort(errors), [[-0.02, 0.05, 0.1]])
+
+
+def test_a_table_that_went_through_a_spreadsheet(tmp_path):
+    text = "#: Q**2;;4.5\nX;G1;stat +;stat -\n0,1;0,5;0,1;-0,1\n0,2;0,4;0,1;-0,1\n"
+    keys = {"columns": {"x": "X", "Q2": "Q**2"}, "constants": {"observable": "g1", "target": "p"}}
+    (tmp_path / "t.csv").write_text(text)
+    assert card(tmp_path, table="t.csv", **G1 | keys).kinematics.Q2.tolist() == [4.5, 4.5]
+    (tmp_path / "t.csv").write_text(text.replace("0,2", "#DIV/0!"))
+    with pytest.raises(InputError, match="row 4: x is '#DIV/0!'"):
+        card(tmp_path, table="t.csv", **G1 | keys)

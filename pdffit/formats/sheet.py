@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from pdffit.errors import InputError
+from pdffit.formats import xfitter
 from pdffit.formats.units import split_units
 from pdffit.formats.workbook import sheets_as_text
 from pdffit.qcd.grid import Array
@@ -23,7 +24,6 @@ _TOP = 100_000
 """The header is looked for in so many characters."""
 COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]$)")  # a spreadsheet's #N/A or #REF! is none
 _DECIMAL_COMMA = re.compile(r"[-+−±]? ?(0,\d|\d,\d+[eEdD])")
-_XFITTER = re.compile(r"(?im)^ *&Data\b")
 _FORMULA = r"[=+\-@\t\r']"
 
 
@@ -37,6 +37,7 @@ class Table:
             None for a plain table, where only its name tells that a column is an error.
         other_variables: The dependent variables of a HEPData table that are not among the cells.
         is_xfitter: Whether a plain table follows xFitter's namelist, which describes its errors.
+        facts: The columns that come from that namelist. None of them is an error.
     """
 
     path: Path
@@ -44,6 +45,7 @@ class Table:
     error_labels: list[str] | None = None
     other_variables: tuple[str, ...] = ()
     is_xfitter: bool = False
+    facts: tuple[str, ...] = ()
 
     @property
     def is_hepdata(self) -> bool:
@@ -82,9 +84,9 @@ def read_sheet(path: Path, markers: Collection[str], sheet: str | None = None) -
     Args:
         sheet: Of a workbook. It is needed if several have such a header.
     """
-    texts = sheets_as_text(path)
-    if is_xfitter := bool(_XFITTER.search(texts.get("", "")[:_TOP])):
-        texts = {"": _without_namelists(texts[""])}
+    texts, facts = sheets_as_text(path), tuple[str, ...]()
+    if is_xfitter := xfitter.is_xfitter(texts.get("", "")[:_TOP]):
+        texts[""], facts = xfitter.as_plain_table(texts[""])
     if sheet is not None and sheet not in texts:
         has = ", ".join(filter(None, texts)) or "no sheets, since it is no workbook"
         raise InputError(f"{path} has no sheet '{sheet}'. It has {has}.")
@@ -112,18 +114,8 @@ def read_sheet(path: Path, markers: Collection[str], sheet: str | None = None) -
         names, body = list(filter(None, names)), [(n, list(filter(None, c))) for n, c in body]
     for line in (n for n, cells in body if any(names[len(cells) :])):  # which one is missing?
         raise InputError(f"{path}, row {line} has fewer cells than the header has names.")
-    return Table(path, with_decimal_points(cell_frame(path, names, body)), is_xfitter=is_xfitter)
-
-
-def _without_namelists(text: str) -> str:
-    """An xFitter file as a plain table: its ColumnName, then the rows, on the same lines."""
-    *namelists, body = re.split(r"(?im)^ *&End\b.*", text)
-    head = "".join(namelists)
-    listed = re.search(r"""(?i)ColumnName\s*=((?:\s*(?:"[^"]*"|'[^']*')\s*,?)+)""", head)
-    names = [
-        f'"{name[1:-1]}"' for name in re.findall(r"\"[^\"]*\"|'[^']*'", listed[1] if listed else "")
-    ]
-    return "\n" * head.count("\n") + " ".join(names) + re.sub(r"(?m)^ *[!*A-Za-z].*", "", body)
+    cells = with_decimal_points(cell_frame(path, names, body))
+    return Table(path, cells, is_xfitter=is_xfitter, facts=facts)
 
 
 def _header(text: str, markers: Collection[str], path: Path) -> tuple[str, int] | None:

@@ -45,7 +45,7 @@ _RESPELT = {
 }
 _SCALE_FACTOR = re.compile(
     r"10 ?(\^|\*\*|[⁻²³⁴])|(?<![\w.])1e[-+]?\d|(?<![a-z])(x|×|\*|/|times) ?(10|0\.0*1)"
-    r"|(?<![\w.])100+ ?[x×*]|multiplied|divided|scaled|per ?mil|ppm|‰",
+    r"|(?<![\w.])100+ ?[x×*]|multiplied|divided|scaled by|per ?mil|ppm|‰",
     re.IGNORECASE,
 )
 

@@ -50,7 +50,7 @@ BOOKKEEPING_WORDS = """
     arxiv author col collab collaboration comment comments count counts data dataset date
     day description doi events exp experiment fig figure file fill group i id idx index label line
     n no note notes nr num number of paper period point points pub publication ref reference remark
-    remarks row run sample set source table unnamed version year
+    remarks row run sample set source table time unnamed version year
 """
 _LEPTONS = ("e-", "e+", "mu-", "mu+")
 IMPLIED: dict[str, dict[str, tuple[str, ...]]] = {
@@ -101,6 +101,7 @@ def words_in(header: str) -> set[str]:
     name = re.sub(
         r"\\(mathrm|textrm|text|rm|langle|rangle)|\(def=.*", "", split_units(header)[0].lower()
     )
+    name = re.sub(r"(?<=[a-z])(low|high|min|max|mean|avg)\b", "", name)  # as in xlow
     return set(re.findall(r"[^\W\d_²]+", name)) - set(QUALIFYING_WORDS.split())
 
 

@@ -20,21 +20,22 @@ KINDS = {
 }
 PLAIN_WORDS = "err error errors unc uncert uncertainty uncertainties abs absolute tot total"
 SOURCES = """
-    a b acc acceptance alignment angle background beam bg bias bin binning bkg bkgd calib
-    calibration calo centering charge contamination cut cuts data dead deadtime depol
-    depolarisation depolarization det detector dilution eff efficiency electron energy evol
-    evolution exp experiment experimental extra extrapolation false fit flux global had hadron
-    hadronic hadronisation hadronization id inst instrumental jer jes jet lepton lum lumi luminosity
-    mc method misc model momentum muon nuc nuclear offset other overall param parametrisation
-    parametrization pb pdf pid pileup point pol polarimetry polarisation polarization pt ptp p2p qed
-    r rad radiative rc reco reconstruction res resolution scale selection shape shift sim simulation
-    smearing source spectrometer target th theo theoretical theory tgt time to track tracking trig
-    trigger ue unfold unfolding vertex
+    a acc acceptance alignment angle b background beam bg bias bin binning bkg bkgd calib
+    calibration calo centering charge contamination cut cuts data dead deadtime depol depolarisation
+    depolarization det detector dilut dilution eff efficiency electron emcal energy eta evol
+    evolution exp experiment experimental extra extrapolation f false fit flux global had hadron
+    hadronic hadronisation hadronization ht id inst instrumental isospin jer jes jet lepton lum lumi
+    luminosity mass mc method misc model momentum mult muon nuc nuclear offset other overall p2p
+    param parametrisation parametrization pb pdf phi pid pileup point pol polarimetry polarisation
+    polarization pt ptp q qed r rad radcorr radiative rc reco reconstruction res residual resolution
+    rich rl scale selection shape shift sim simulation smearing source spectrometer target tgt th
+    theo theoretical theory time tmc to tpc track tracking transverse trig trigger ue unfold
+    unfolding vertex vtx
 """
 """Words that only name where an error comes from."""
 
 PERCENT = r"%|per ?cent(?:age)?|pct"
-RELATIVE = r"(?<![a-z])(?:rel(?:ative|err)?|frac(?:tion(?:al)?)?)(?![a-z])(?!\W*lum)"
+RELATIVE = r"(?<![a-z])(?:rel(?:ative|err)?|frac(?:tion(?:al)?)?)(?![a-z])(?![\W_]*lum)"
 TOTAL = r"(?<![a-z])tot(?:al)?(?![a-z])"
 LOOKS_LIKE_AN_ERROR = re.compile(r"err|unc|tot|lumi|sigma|stat|sys|corr|norm|±|%", re.IGNORECASE)
 _SIDES = {"+": r"\+|up|plus|hi(gh)?", "-": r"-|down|minus|low?"}
@@ -72,7 +73,7 @@ class Source(NamedTuple):
 def find_sources(table: Table, free: list[str], layout: Layout) -> tuple[list[Source], list[str]]:
     """The sources of error among the headers that are free, and the headers that remain."""
     if table.error_labels is None:
-        candidates = _plain_candidates(table, free, layout)
+        candidates = _plain_candidates(table, [h for h in free if h not in table.facts], layout)
     else:
         candidates = [Source(n, (f"{n} +", f"{n} -"), "") for n in table.error_labels]
         others = [name for name in layout.errors if not any(c.is_named(name) for c in candidates)]
@@ -191,9 +192,9 @@ def is_error_label(label: str) -> bool:
 
 
 def _split_shared(label: str) -> tuple[str, str]:
-    """The label before a colon, and the name after it without a sign of percent."""
+    """The label before a colon, and the name after it without its units."""
     name, _, shared = label.partition(":")
-    return name.strip(), re.sub(r"\s*(%|\(%\)|\[%\])$", "", shared).strip()
+    return name.strip(), split_units(shared.removesuffix("%").strip())[0]
 
 
 def _jam_kind(name: str) -> str | None:
@@ -214,8 +215,8 @@ def _kind(name: str, has_sources: bool) -> str | None:
             words += ["c", KINDS["corr"], KINDS[kind], r"stat|sys(?:t(?:ematics?)?)?"]
         number = ""
         if has_sources:
-            words += SOURCES.split()
-            number = rf"|(?<!\d)[ _]?\d{'' if kind == 'stat' else '+'}(?!\d)|\s*\(\d\d?\)"
+            words += [*SOURCES.split(), r"rel(?:ative)?(?=[\W_]*lum)"]
+            number = rf"|(?:[ _]|(?<!\d))\d{'' if kind == 'stat' else '+'}(?!\d)|\s*\(\d\d?\)"
         word = rf"[ _.,(]*+(?:-(?=[a-z%]))?(?:{'|'.join(words)})(?:(?<=%)|(?![a-z]))\.?\)?"
         if re.fullmatch(rf"(?:{start})(?>{word}{number})*[ _.]*", name.lower()):
             return kind

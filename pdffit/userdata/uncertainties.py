@@ -115,24 +115,25 @@ def _units(
     if stated == "absolute":
         return values.factor, False
     choices = f"In a card, say {line('units', name, 'UNITS')}: absolute, relative, '%' or a unit."
+    words = name.partition(":")[0]  # a shared source may have any name
     if stated is None:
         # HEPData's labels are prose, such as "3% normalisation".
         percent = rf"(?<![\d.])(?<!\d )(?:{PERCENT})" if table.is_hepdata else PERCENT
         if re.search(percent, label, re.IGNORECASE):
-            is_absolute = re.search(r"(?i)(?<![a-z])abs(olute)?(?![a-z])", name)
+            is_absolute = re.search(r"(?i)(?<![a-z])abs(olute)?(?![a-z])", words)
             if is_absolute or parse_unit(values.units) == parse_unit("%"):
                 raise InputError(
                     f"{path}: is '{label}' in percent of the value, or in points? {choices}"
                 )
             return 0.01, True
-        if not table.is_hepdata and re.search(RELATIVE, name, re.IGNORECASE):
+        if not table.is_hepdata and re.search(RELATIVE, words, re.IGNORECASE):
             raise InputError(
                 f"{path}: is '{label}' a share of the value? Give it in percent, with % in its "
                 f"name. {choices}"
             )
         if table.is_xfitter:
             raise InputError(f"{path}: xFitter's '{label}' may be in percent. {choices}")
-        if not table.is_hepdata and mentions_a_scale_factor(name):
+        if not table.is_hepdata and mentions_a_scale_factor(words):
             raise InputError(f"{path}: '{label}' has a factor in its name. {choices}")
     units = units if stated is None else stated
     if not units or units.lower() == values.units.lower():

@@ -51,6 +51,8 @@ def card_line(error):
         ("stat [10^-3]", 0.002, "UNCORR"),
         ("corr_sys_3", 2, "CORR"),
         ("corr_rel%", -0.008, "CORR"),
+        ("corr:rel_lumi", 2, "REL_LUMI"),
+        ("sys_rel_lumi", 2, "UNCORR"),
         ("Normalisation", -2, "CORR"),
         ("norm:any name%", -0.008, "ANY NAME"),
     ],
@@ -209,6 +211,13 @@ def test_an_xfitter_file_needs_its_errors_placed(tmp_path):
             card(tmp_path, **keys, errors=errors)
     dataset = card(tmp_path, **keys, errors={"stat": "stat%", "*": "corr%"})
     np.testing.assert_allclose(dataset.errors, [[0.02, -0.01]])
+    text, keys["errors"] = (tmp_path / "t.dat").read_text(), {"stat": "stat%", "*": "corr%"}
+    info = " CInfo = 'sqrt(S)', 'e charge', 'reduced'\n DataInfo = 0.3E+03, -1., {}\n&End"
+    (tmp_path / "t.dat").write_text(text.replace("&End", info.format(1)))
+    assert card(tmp_path, **keys).kinematics.loc[0, ["sqrt_s", "lepton"]].tolist() == [300, "e-"]
+    (tmp_path / "t.dat").write_text(text.replace("&End", info.format(0)))
+    with pytest.raises(InputError, match="'reduced' is '0'"):
+        card(tmp_path, **keys)
 
 
 def test_workbooks(tmp_path):

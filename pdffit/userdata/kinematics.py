@@ -32,8 +32,8 @@ AMBIGUOUS_TARGETS = {
 
 _DIS = "x xb xbj bj bjorken q qsq y w nu e elab plab ebeam eprime p s sqrt rs theta epsilon eps"
 _PP = """
-    p t pt et xt tau m mjj mass inv invariant eta etarap pseudorapidity y yrap rap rapidity s sqrt
-    rs r radius cone algorithm jet jets dijet parton particle level reco inclusive pi e
+    p t pt et xt tau m jj mjj mass inv invariant eta etarap pseudorapidity y yrap rap rapidity s
+    sqrt rs r radius cone algorithm jet jets dijet parton particle level reco inclusive pi e
 """
 KINEMATIC_WORDS = {
     "dis": _DIS,
@@ -88,6 +88,8 @@ def plain(word: str) -> str:
 def only_describes(header: str, process: str) -> bool:
     """Whether every word of a header is for keeping books, or for a variable of this process."""
     known = f"{BOOKKEEPING_WORDS} {KINEMATIC_WORDS.get(process, '')}".split()
+    if process not in KINEMATIC_WORDS and process in PROCESSES:  # a user's own
+        known += words_in(" ".join(PROCESSES[process].columns))
     ours = our_name(header)
     return words_in(ours or header) <= set(known) and ours not in DECISIVE
 

@@ -5,7 +5,10 @@ Settings are those of the command line. Nested ones are mappings or dotted keys:
 or an object that one of these functions returned.
 """
 
+import logging
 import os
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +29,11 @@ from pdffit.results.run import Closure, Fit, Run, Search
 from pdffit.results.run import load as load
 from pdffit.theory import fk
 from pdffit.theory.beams import Beam, evolution
-from pdffit.theory.inputs import read_compared
+from pdffit.theory.caveats import on_evolution, on_own_values
+from pdffit.theory.inputs import InputSet, read_compared
+from pdffit.theory.own import KEYS, evolving
+
+log = logging.getLogger(__name__)
 
 
 def fit(experiment: str | None = None, **settings: Any) -> Fit:
@@ -85,12 +92,17 @@ def reweight(source: Set, **settings: Any) -> PDF:
 
 
 def structure_function(
-    name: str, pdf: Set, x: ArrayLike, q2: ArrayLike, target: str = "p", **theory: Any
+    name: str,
+    pdf: Set | Sequence[Set],
+    x: ArrayLike,
+    q2: ArrayLike,
+    target: str = "p",
+    **theory: Any,
 ) -> Array:
     """g1, g2, F1, F2 or FL for photon exchange, with the keys of `theory`, such as order="nlo".
 
     The target is p, n, d or, if unpolarised, such as Fe56. A fit with nuclei gives it its own
-    bound protons; any other set is taken as that of the proton in the target.
+    bound protons, and a nuclear set must be the target's; a set of the proton gives free nucleons.
 
     Returns:
         Shape (member, point), from member 0.
@@ -107,12 +119,29 @@ def structure_function(
         raise InputError(f"x must be from {GRID.x_min:g} to below 1, and q2 from 0.5 to 1e10 GeV².")
     settings = load_config(settings={"theory": theory}).theory
     kind = "helicity" if BEAMS[name] == "helicity" else "nuclear"
-    source = read_compared(os.fspath(pdf), kind, settings)
+    source = read_compared([os.fspath(one) for one in listed(pdf)], kind, settings)
+    _check_within(source, Nucleus.parse(target), x, q2)
+    own = evolving(source.own, settings, float(np.sqrt(q2.min())))
+    overruled = on_own_values(source, settings, [key for key in KEYS if key in theory])
+    for caveat in (*on_evolution(source, own, settings, "caution"), *overruled):
+        log.warning(caveat.text)
     points = pd.DataFrame({"target": target, "x": x, "Q2": q2})
-    terms = StructureFunction({name: 1}, points, settings).fonll()
-    beams = {source.kind: Beam(evolution(source.kind, settings, source.q))}
+    terms = StructureFunction({name: 1}, points, replace(settings, mc=own.mc, mb=own.mb)).fonll()
+    beams = {source.kind: Beam(evolution(source.kind, own, source.q))}
     xf = source.bound_in([Nucleus.parse(target).a])[:, 0]
     return fk.predict(fk.fk_tables(Ratio(terms, []), len(x), beams), xf, len(x))
+
+
+def _check_within(source: InputSet, target: Nucleus, x: Array, q2: Array) -> None:
+    covers = source.covers
+    if not source.knows(target) or target.a in source.borrowed:
+        raise InputError(f"{source.name} has no PDFs for the target {target.name}.")
+    for value in x[(x < covers.x_min) | (x > covers.x_max)][:1]:
+        raise InputError(
+            f"x={value:g} is outside {source.name}: {covers.x_min:g} to {covers.x_max:g}."
+        )
+    for value in q2[q2 < covers.q_min**2 * (1 - 1e-6)][:1]:
+        raise InputError(f"q2={value:g} is below {source.name}: {covers.q_min**2:g} GeV² or more.")
 
 
 def _configured(

@@ -98,6 +98,7 @@ def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list
     prepared = []
     for argument in arguments:
         key, _, value = argument.partition("=")
+        is_list = key == "pdf" and value[:1] + value[-1:] == "[]"
         quoted = value.lstrip("[")[:1] in ("'", '"')
         if "=" not in argument and argument in experiments():
             raise InputError(f"Cannot read '{argument}'. Did you mean +experiment={argument}?")
@@ -113,9 +114,11 @@ def prepare(arguments: Sequence[str], command: str, sweep: bool = False) -> list
             raise InputError(
                 f"{argument} would change nothing. Set each entry, or the section, to null."
             )
-        elif key in TEXT_KEYS and not (quoted or value == "null" or (sweep and "," in value)):
+        elif key in TEXT_KEYS and not (
+            is_list or quoted or value == "null" or (sweep and "," in value)
+        ):
             argument = f"{key}={_quote(value)}"
-        elif key == "extra_data" and not quoted and not (sweep and "],[" in value):
+        elif (key == "extra_data" or is_list) and not quoted and not (sweep and "],[" in value):
             entries = value[1:-1].split(",") if value[:1] + value[-1:] == "[]" else [value]
             argument = f"{key}={_text([entry.strip() for entry in entries if entry])}"
         elif key.startswith("+") and (entry := entry_of(key.lstrip("+"), SCHEMAS[command])):

@@ -1,6 +1,6 @@
 """What a run shows in a terminal or a notebook."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rich import box
@@ -15,6 +15,11 @@ def console() -> Console:
 
 def say(text: str) -> None:
     console().print(text, soft_wrap=True)
+
+
+def say_each(texts: Iterable[str]) -> None:
+    for text in texts:
+        say(f"- {text}")
 
 
 def progress_bar() -> Progress:

@@ -5,7 +5,7 @@
                                                for the method that they were fitted with
 
 Writes data/reference_*.npz. The sets of others are found as everywhere else: in LHAPDF_DATA_PATH,
-the cache, PDFFIT_MIRROR or online.
+the cache, PDFFIT_MIRROR or online. The theory and the range of each are in theory/inputs.py.
 """
 
 import sys
@@ -28,7 +28,9 @@ def save(name: str, source: InputSet, central: bool) -> None:
 def main(runs: list[str]) -> None:
     for fit in map(pdffit.load, runs):
         name = fit.config["name"]
-        source = fit.bound_protons or InputSet.of(fit.set, fit.config["theory"]["q0"])
+        source = fit.bound_protons or InputSet.of(
+            fit.set, fit.config["theory"]["q0"], OUR_SETS[name]
+        )
         save(f"{name}_{fit.config['method']}", source, central=OUR_SETS[name] == "unpolarised")
     for name in () if runs else SHIPPED.keys() - OUR_SETS.keys():
         source = InputSet.of(read_set(locate_set(name)), q0=0)

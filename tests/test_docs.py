@@ -23,7 +23,12 @@ def test_the_reference_has_every_key_and_option():
     named = set(re.findall("`([^`]+)`", PAGES[ROOT / "docs/config.md"]))
     every = {key for schema in SCHEMAS.values() for key in keys(schema)}
     leaves = {key for key in every if not any(other.startswith(f"{key}.") for other in every)}
-    inner = ("model.exponents.", "model.exponents_in_lead.", "model.extrapolation.", "model.sum_rules.moments.")
+    inner = (
+        "model.exponents.",
+        "model.exponents_in_lead.",
+        "model.extrapolation.",
+        "model.sum_rules.moments.",
+    )
     assert not {key for key in leaves if not key.startswith(inner)} - named
     assert not {name for name in named if name.partition(".")[0] in GROUPS} - every
     assert not {path.stem for group in GROUPS for path in (CONFIGS / group).glob("*.yaml")} - named

@@ -13,7 +13,7 @@ from pdffit.commands.running import (
     where_to_look,
 )
 from pdffit.config import ClosureConfig
-from pdffit.display import say
+from pdffit.display import say, say_each
 from pdffit.distributions import kind_of
 from pdffit.formats.files import write_arrays, write_text
 from pdffit.results.folder import write_summary
@@ -35,6 +35,8 @@ def run(config: ClosureConfig, in_process: bool = False) -> Closure:
     members = true_members(pdf, config)
     with Workers(config.device, config.workers, count, in_process) as workers:
         setup = build(config)
+        setup.theory.refuse(setup.theory.outside(pdf, in_q=False), "pdf")
+        say_each(caveat.text for caveat in setup.theory.on_stand_in("pdf", pdf))
         truths = Truths.of(pdf, members, setup)
         setup = with_fake_data(setup, truths, config)
         with running(config, setup.fingerprint) as (folder, record):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pdffit.commands.conversion import Conversion
-from pdffit.display import say
+from pdffit.display import say, say_each
 from pdffit.ensembles.compression import beats_random, choose
 from pdffit.results.family import Family, Recipe
 from pdffit.results.pdf import PDF
@@ -33,4 +33,5 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
         f"Wrote {len(subset)} of {len(z)} replicas{repeats} to {folder}. Share of random subsets "
         f"that they beat: {shares}."
     )
-    return PDF(folder)
+    say_each((derived := PDF(folder)).summary.get("left_out", ()))
+    return derived

@@ -7,7 +7,7 @@ import numpy as np
 
 from pdffit.commands.conversion import Conversion
 from pdffit.config import within
-from pdffit.display import say
+from pdffit.display import say, say_each
 from pdffit.ensembles.hessian import eigenvectors
 from pdffit.results.family import Family, Recipe
 from pdffit.results.pdf import PDF
@@ -32,4 +32,5 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     )
     if (distinct := family.distinct()) <= len(weights):
         say(f"With {distinct} distinct replicas, only the first {distinct - 1} carry an error.")
-    return PDF(folder)
+    say_each((derived := PDF(folder)).summary.get("left_out", ()))
+    return derived

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from pdffit.config import PseudodataConfig, require
-from pdffit.display import say
+from pdffit.display import say, say_each
 from pdffit.distributions import kind_of
 from pdffit.errors import InputError
 from pdffit.formats.files import atomic, check_new
@@ -16,6 +16,7 @@ from pdffit.measurements.dataset import UNCORRELATED
 from pdffit.measurements.replicas import projection_noise
 from pdffit.paths import user_path
 from pdffit.processes import own_process
+from pdffit.theory.compared import within_set
 from pdffit.theory.inputs import read_compared
 from pdffit.theory.selection import after_cuts
 from pdffit.theory.theory import Theory
@@ -41,7 +42,9 @@ def run(config: PseudodataConfig) -> Path:
 
     theory = Theory(config, after_cuts(sets, config.data), kind_of(config))
     pdf = read_compared(config.pdf, theory.kind, config.theory)
+    theory, caveats = within_set(config, theory, pdf)
     dataset = theory.data.sets[0].with_values(pdf.errors.central(theory.predict(pdf)))
+    say_each(caveat.text for caveat in caveats + theory.caveats)
     if config.noise:
         noise = projection_noise(config.seed, dataset.name, len(dataset))
         noisy = dataset.values + Data([dataset]).covariance().colour(noise)

@@ -1,13 +1,14 @@
 """`pdffit reweight`: what new data would do to a set, without a refit."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from pdffit.compose import load_config
 from pdffit.config import Config, require
-from pdffit.display import say
+from pdffit.display import say, say_each
 from pdffit.distributions import kind_of
 from pdffit.ensembles.reweighting import effective_replicas, unweight, weights
 from pdffit.errors import FitError
@@ -20,7 +21,7 @@ from pdffit.results.pdf import PDF
 from pdffit.results.provenance import Provenance
 from pdffit.schema import flatten
 from pdffit.theory.fk import predict
-from pdffit.theory.inputs import compared
+from pdffit.theory.inputs import compared, with_own_theory
 from pdffit.theory.repeats import measurements, refuse_repeats
 from pdffit.theory.selection import select_data, set_names
 from pdffit.theory.theory import Theory
@@ -45,8 +46,14 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
     family = Family(sources)
     theory = Theory(config, data, kind_of(config))
     bound = family.bound_protons if KINDS[theory.kind].has_nuclei else None
-    prior = bound or compared(family.first, theory.kind, config.theory)
-    theory.check_sensitive(tables := theory.tables(prior.q))
+    if bound:
+        prior = with_own_theory(bound, family.source, config.theory)
+    else:
+        prior = compared([family.first], theory.kind, config.theory)
+    theory.refuse(theory.outside(prior), family.source)
+    theory.check_sensitive(tables := theory.tables_of(prior))
+    caveats = theory.caveats_of(prior) + theory.caveats
+    say_each(caveat.text for caveat in caveats)
     values = prior.errors.others(predict(tables, prior.bound_in(theory.nuclei), len(data.values)))
     covariance = data.covariance(values.mean(axis=0)) + theory.covariance
     weight = weights(len(data.values) * chi2(values - data.values, covariance))
@@ -65,6 +72,7 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
         "chi2_after": after,
         "effective_replicas": effective,
         "weights": weight.tolist(),
+        "caveats": list(map(asdict, caveats)),
     }
     chosen = unweight(weight, len(weight))
     summary["distinct_replicas"] = family.distinct(chosen)
@@ -75,7 +83,8 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
         f"chi2/N of the new data goes from {before:.3f} to {after:.3f}, with {effective:.1f} "
         f"of {len(weight)} replicas effective. Wrote {folder}."
     )
-    return PDF(folder)
+    say_each((derived := PDF(folder)).summary.get("left_out", ()))
+    return derived
 
 
 def _settings(origin: Provenance, given: Mapping[str, Any]) -> Config:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from pdffit.config.checks import check_name, one_of, require, within, words
 from pdffit.config.model import ModelConfig
@@ -111,7 +112,15 @@ class HyperoptConfig(TrainedConfig):
 
 @dataclass
 class PredictConfig(Config):
-    pdf: str
+    pdf: Any
+    """A set, or for nuclear data a list with one for each nucleus."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.pdf, str):
+            is_list = isinstance(self.pdf, list) and len(self.pdf) > 0
+            require(is_list, "pdf", self.pdf, "a set, or a list with a set for each nucleus")
+            words("pdf", self.pdf)
 
 
 @dataclass

@@ -2,11 +2,10 @@
 
 import logging
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,10 @@ import orjson
 import yaml
 
 from pdffit.errors import InputError
-from pdffit.formats.files import atomic, read_yaml
+from pdffit.formats.files import atomic
+from pdffit.formats.members import Subgrid as Subgrid
+from pdffit.formats.members import read_info, read_member
+from pdffit.formats.sets import set_name
 from pdffit.qcd.flavours import PIDS
 from pdffit.qcd.grid import Array, lagrange
 from pdffit.qcd.uncertainty import ErrorModel
@@ -23,25 +25,16 @@ from pdffit.qcd.uncertainty import ErrorModel
 log = logging.getLogger(__name__)
 
 DEGREE = 4
+ROUNDING = 1e-4
+"""Nodes this close, relatively, are the same node written with other digits."""
 _EACH_PARTON = np.eye(len(PIDS))
 _FLOORS = {"0": -np.inf, "1": 0.0, "2": 1e-10}
 """The least x f, by the value of ForcePositive."""
-_HEADER_LINE = re.compile(r"^(\w+):[ \t]*(.*?)\s*$", re.MULTILINE)
-
-
-@dataclass(frozen=True, eq=False)
-class Subgrid:
-    """x f between two quark thresholds, shape (member, x, Q, flavour), with Q in GeV."""
-
-    x: Array
-    q: Array
-    xf: Array
-    pids: tuple[int, ...] = tuple(PIDS.tolist())
 
 
 @dataclass(frozen=True, eq=False)
 class PdfSet:
-    """All members of a set, with the header of each. Member 0 is the central one."""
+    """All members of a set, with the header of each."""
 
     name: str
     info: dict[str, Any]
@@ -49,32 +42,31 @@ class PdfSet:
     errors: ErrorModel
     headers: list[dict[str, Any]]
 
-    @property
-    def particle(self) -> int:
-        """The PDG code, or 0 if the set gives something else."""
-        code = str(self.info.get("Particle", 2212))
-        return int(code) if re.fullmatch(r"-?\d+", code) else 0
+    def metadata(self, member: int = 0) -> dict[str, Any]:
+        """The set's .info, which the member's own header overrules, as in LHAPDF."""
+        return self.info | self.headers[member]
 
     @property
-    def is_timelike(self) -> bool:
-        """Whether it holds fragmentation functions.
-
-        Few sets say so, and some even name the proton. But a bottom quark fragments about as
-        readily as an up quark, while at x = 0.2 a proton has hundreds of times less of it.
-        """
-        stated = str(self.info.get("SetType", "")).lower()
-        if stated in ("spacelike", "timelike", "fragfn") or abs(self.particle) < 1000:
-            return stated != "spacelike"
-        xf = self.xf(np.array([0.2]), float(np.clip(10, *self.q_range)))[0, :, 0]
-        return bool(xf[PIDS == 5] > 0.05 * abs(xf[PIDS == 2]))
+    def starts_with_a_replica(self) -> bool:
+        """Whether member 0 is one more replica, and not their mean."""
+        is_central = str(self.metadata().get("PdfType")).lower() == "central"
+        return self.errors.is_replicas and self.replica_count > 0 and not is_central
 
     @property
     def replica_count(self) -> int:
         return len(self.errors.others(self.subgrids[0].xf))
 
     @property
+    def pids(self) -> tuple[int, ...]:
+        return self.subgrids[0].pids
+
+    @property
     def x_min(self) -> float:
         return float(self.subgrids[0].x[0])
+
+    @property
+    def x_max(self) -> float:
+        return float(self.subgrids[0].x[-1])
 
     @property
     def q_range(self) -> tuple[float, float]:
@@ -88,116 +80,126 @@ class PdfSet:
         linearly, to zero at x = 1.
         """
         low, high = self.q_range
-        if not low <= q <= high:
+        if not low * (1 - 1e-6) <= q <= high * (1 + 1e-6):
             raise InputError(f"q={q} is outside the set {self.name}: {low:g} to {high:g} GeV.")
-        grid = [grid for grid in self.subgrids if grid.q[0] <= q][-1]
-        inside = np.clip(x, grid.x[0], grid.x[-1])
-        weights = lagrange(np.log(grid.x), np.log(inside), DEGREE)
-        if grid.x[-1] < 1:
-            weights = weights * np.interp(x, [grid.x[-1], 1], [1, 0])[:, None]
-        shares = lagrange(np.log(grid.q), np.log(q), DEGREE)
-        near = slice(np.flatnonzero(shares)[0], np.flatnonzero(shares)[-1] + 1)
-        at_q = (shares[near] @ grid.xf[:, :, near]).transpose(0, 2, 1)
+        grid, at_q = _at_scale(self.subgrids, q)
+        weights = _in_x(grid, x)
+        at_q = at_q.transpose(0, 2, 1)
         combined = flavours @ np.equal.outer(PIDS, grid.pids)
         if np.isinf(self._floors).all():
             return combined @ at_q @ weights.T
         return combined @ np.maximum(at_q @ weights.T, self._floors[:, None, None])
 
+    def central(self, x: Array, q: float) -> Array:
+        """Shape (parton, x): member 0, or the replicas' mean where member 0 is not that."""
+        xf = self.xf(x, q)
+        return self.errors.central(xf) if self.starts_with_a_replica else xf[0]
+
     @cached_property
     def _floors(self) -> Array:
-        """LHAPDF cuts each parton off after interpolating. A member can overrule its set."""
-        default = self.info.get("ForcePositive", 0)
-        modes = [str(h.get("ForcePositive", default)).split("#")[0].strip() for h in self.headers]
+        """LHAPDF cuts each parton off after interpolating."""
+        modes = [str(self.metadata(k).get("ForcePositive", 0)) for k in range(len(self.headers))]
         for mode in sorted(set(modes) - set(_FLOORS)):
             raise InputError(f"The set {self.name} has ForcePositive: {mode}, not 0, 1 or 2.")
         return np.array([_FLOORS[mode] for mode in modes])
 
 
-def read_set(folder: Path) -> PdfSet:
-    name = folder.resolve().name
-    path = folder / f"{name}.info"
-    info = read_yaml(path)
-    try:
-        count = int(info["NumMembers"])
-        errors = ErrorModel(
-            str(info.get("ErrorType", "replicas")).lower(),
-            float(info.get("ErrorConfLevel", ErrorModel.ONE_SIGMA)),
-        )
-        errors.check(count)
-        if count > 10_000:
-            raise ValueError("members are numbered with four digits")
-    except KeyError as error:
-        raise InputError(f"{path} lacks the key {error}.") from None
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(
-            f"{path} has a bad NumMembers, ErrorType or ErrorConfLevel: {error}."
-        ) from None
+def _at_scale(subgrids: Sequence[Subgrid], q: float) -> tuple[Subgrid, Array]:
+    """The subgrid of a scale, and its values there, shape (..., x, flavour).
+
+    As in LHAPDF, a gap between two subgrids is interpolated from the end of the lower one.
+    """
+    k = max(sum(grid.q[0] <= q for grid in subgrids) - 1, 0)
+    grid = subgrids[k]
+    if k + 1 < len(subgrids) and q > grid.q[-1] * (1 + ROUNDING):
+        above = subgrids[k + 1]
+        nodes = np.append(grid.q[-1], above.q[:3])
+        xf = np.concatenate([grid.xf[..., -1:, :], _on_nodes_of(grid, above)[..., :3, :]], axis=-2)
+        return grid, lagrange(np.log(nodes), np.log(q), 3) @ xf
+    shares = lagrange(np.log(grid.q), np.log(q), DEGREE)
+    near = slice(np.flatnonzero(shares)[0], np.flatnonzero(shares)[-1] + 1)
+    return grid, shares[near] @ grid.xf[..., near, :]
+
+
+def _in_x(grid: Subgrid, x: Array) -> Array:
+    """Weights of shape (x, node)."""
+    weights = lagrange(np.log(grid.x), np.log(np.clip(x, grid.x[0], grid.x[-1])), DEGREE)
+    return weights if grid.x[-1] >= 1 else weights * np.interp(x, [grid.x[-1], 1], [1, 0])[:, None]
+
+
+def _on_nodes_of(model: Subgrid, grid: Subgrid) -> Array:
+    """The values of a subgrid, with the x nodes and the flavours of another."""
+    xf = grid.xf if model.pids == grid.pids else grid.xf @ np.equal.outer(grid.pids, model.pids)
+    if _same(model.x, grid.x):
+        return xf
+    return np.einsum("ij,...jqf->...iqf", _in_x(grid, model.x), xf, optimize=True)
+
+
+def _same(nodes: Array, others: Array) -> bool:
+    return len(nodes) == len(others) and np.allclose(nodes, others, ROUNDING, 0)
+
+
+def read_set(folder: Path, only_first: bool = False) -> PdfSet:
+    """With `only_first`, member 0 stands for the set."""
+    name = set_name(folder)
+    info = read_info(path := folder / f"{name}.info")
+    files = (folder / f"{name}_{number:04d}.dat" for number in count())
+    present = len(list(takewhile(Path.exists, files)))
+    stated = _member_count(info.get("NumMembers", max(present, 1)), path)
+    if present > stated:
+        extra = folder / f"{name}_{stated:04d}.dat"
+        log.warning("%s and any later members are left out: NumMembers is %d.", extra, stated)
 
     subgrids: list[Subgrid] = []
-    headers = []
-    for number in range(count):
-        path = folder / f"{name}_{number:04d}.dat"
-        header, member = _read_member(path)
-        subgrids = subgrids or [replace(g, xf=np.empty((count, *g.xf.shape))) for g in member]
-        if _nodes(member) != _nodes(subgrids):
-            raise InputError(f"{path} has other x or Q nodes, or flavours, than member 0.")
-        for grid, read in zip(subgrids, member, strict=True):
-            grid.xf[number] = read.xf
+    headers, size = [], 1 if only_first else stated
+    for number in range(size):
+        header, member = read_member(file := folder / f"{name}_{number:04d}.dat")
+        subgrids = subgrids or [replace(g, xf=np.empty((size, *g.xf.shape))) for g in member]
+        for grid, xf in zip(subgrids, _like(subgrids, member, file), strict=True):
+            grid.xf[number] = xf
         headers.append(header)
-    if (extra := folder / f"{name}_{count:04d}.dat").exists():
-        log.warning("%s and any later members are left out: NumMembers is %d.", extra, count)
-    return PdfSet(name, info, subgrids, errors, headers)
+    return PdfSet(name, info, subgrids, _error_model(info, headers, path), headers)
 
 
-def _nodes(member: list[Subgrid]) -> list[list[float]]:
-    return [list(nodes) for grid in member for nodes in (grid.x, grid.q, grid.pids)]
+def _member_count(stated: Any, path: Path) -> int:
+    if not (str(stated).isdecimal() and 1 <= int(stated) <= 10_000):
+        raise InputError(f"{path} has NumMembers: {stated}, but it must be from 1 to 10000.")
+    return int(stated)
 
 
-def _read_member(path: Path) -> tuple[dict[str, Any], list[Subgrid]]:
+def _error_model(info: dict[str, Any], headers: list[dict[str, Any]], path: Path) -> ErrorModel:
+    """Without an ErrorType, the members are replicas unless their headers say otherwise."""
+    are_replicas = all(h.get("PdfType", "replica") == "replica" for h in headers[1:])
+    kind = str(info.get("ErrorType", "replicas" if are_replicas else "unknown")).lower()
+    errors, level = ErrorModel(kind.replace(" ", "")), info.get("ErrorConfLevel")
+    if level is None or not (errors.is_hessian and len(headers) > 1):
+        return errors
     try:
-        text = path.read_text(encoding="latin-1")  # only the header's free text may not be ASCII
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    try:
-        header, *blocks = re.split(r"\n[ \t]*---[ \t]*(?=\n)", f"\n{text}\n")
-        if len(blocks) < 2 or _lines(blocks.pop()):
-            raise ValueError("it does not end with '---', so it may be cut short")
-        subgrids = [_read_subgrid(_lines(block)) for block in blocks]
-        if not all(math.isclose(a.q[-1], b.q[0], rel_tol=1e-3) for a, b in pairwise(subgrids)):
-            raise ValueError("a subgrid does not start at the Q where the one before ends")
-    except ValueError as error:
-        raise InputError(f"{path} is damaged: {str(error).split(';')[0].rstrip('.')}.") from None
-    return {key: _Verbatim(value) for key, value in _HEADER_LINE.findall(header)}, subgrids
+        if 0 < float(level) < 100:
+            return replace(errors, confidence=float(level))
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"{path} has ErrorConfLevel: {level}, but it must be a level in percent.")
 
 
-class _Verbatim(str):
-    """A header's value, which is YAML already."""
+def _like(first: list[Subgrid], member: list[Subgrid], path: Path) -> list[Array]:
+    """The values of a member on the subgrids of member 0. In LHAPDF each may have its own."""
+    if extra := set(PIDS.tolist()) & set(member[0].pids) - set(first[0].pids):
+        raise InputError(f"{path} has the flavour {min(extra)}, which member 0 lacks.")
+    if len(first) == len(member) and all(
+        _same(a.q, b.q) and _same(a.x, b.x) for a, b in zip(first, member, strict=True)
+    ):
+        return list(map(_on_nodes_of, first, member))
+    ends = [(g[0].x[0], g[0].q[0], 1 / g[-1].q[-1]) for g in (first, member)]
+    if any(own > needed * 1.01 for needed, own in zip(*ends, strict=True)):
+        raise InputError(f"{path} covers less of x or Q than member 0.")
 
+    def column(grid: Subgrid, q: float) -> Array:
+        # The last node of a subgrid holds the values below the threshold.
+        own, xf = _at_scale(member, q * (1 - 1e-9 * math.isclose(q, grid.q[-1])))
+        return _on_nodes_of(grid, replace(own, xf=xf[:, None]))
 
-def _lines(block: str) -> list[str]:
-    return [line for line in map(str.strip, block.splitlines()) if line and line[0] != "#"]
-
-
-def _read_subgrid(lines: list[str]) -> Subgrid:
-    if len(lines) < 4:
-        raise ValueError("a subgrid has no values")
-    x, q, pids = (np.array(line.split(), float) for line in lines[:3])
-    values = np.loadtxt(lines[3:], ndmin=2)
-    if values.shape != (len(x) * len(q), len(pids)):
-        raise ValueError(
-            f"{len(x)} x nodes, {len(q)} Q nodes and {len(pids)} flavours come with "
-            f"{values.shape[0]} rows of {values.shape[1]} values"
-        )
-    if not all(np.isfinite(numbers).all() for numbers in (x, q, pids, values)):
-        raise ValueError("it holds values that are not finite")
-    if not all(np.all(np.diff(nodes, prepend=0) > 0) for nodes in (x, q)):
-        raise ValueError("its x or Q nodes do not increase")
-    if x[-1] > 1 + 1e-6 or min(len(x), len(q)) < 2:
-        raise ValueError("a subgrid needs two nodes or more in x and in Q, with x at most 1")
-    codes = tuple(int(pid) or 21 for pid in pids)
-    if len(set(codes)) < len(codes):
-        raise ValueError("it lists a flavour twice")
-    return Subgrid(x, q, values.reshape(len(x), len(q), -1), codes)
+    return [np.concatenate([column(grid, q) for q in grid.q], axis=1) for grid in first]
 
 
 def write_set(
@@ -254,8 +256,6 @@ def _yaml(entries: dict[str, Any]) -> str:
     """One line per key, as LHAPDF's own parser needs."""
 
     def line(key: str, value: Any) -> str:
-        if isinstance(value, _Verbatim):
-            return f"{key}: {value}\n"
         plain = " ".join(value.split()) if isinstance(value, str) else value
         return yaml.safe_dump(
             {key: plain}, default_flow_style=None if isinstance(value, list) else False, width=10**6

@@ -20,6 +20,7 @@ from pdffit.qcd.grid import GRID, Array
 PROTON = 2212
 LOWEST_X = 1e-7
 """PineAPPL's usual nodes start at 2e-7, a short step below ours."""
+_TOP_AND_PHOTON = {6, -6, 22}
 # The evolution basis numbers Σ as 100, T3 as 103, V as 200 and so on. We have no top or photon.
 _EVOLUTION = {
     base + n: COMBINATIONS[f"{family}{n}" if n not in (0, 35) else total]
@@ -38,6 +39,8 @@ class Pineappl:
         weights: On x f at our nodes, by (Q², bin, power of αs), with shape (channel, node) or
             (channel, node, node). They are divided by the bin's width.
         born: The power of αs at the leading order of QCD. Electroweak terms can have less.
+        too_small_x: The bins that reach below our grid.
+        has_other_partons: Whether a photon or a top quark contributes, which our PDFs lack.
     """
 
     bins: int
@@ -46,6 +49,8 @@ class Pineappl:
     weights: dict[tuple[float, int, int], Array]
     born: int
     is_fk_table: bool
+    too_small_x: frozenset[int]
+    has_other_partons: bool
 
 
 def read_pineappl(path: Path) -> Pineappl:
@@ -63,6 +68,9 @@ def read_pineappl(path: Path) -> Pineappl:
     if len(grid.kinematics) != len(convolutions) + 1 or not same_scales:
         raise InputError(f"{path} must have one scale, for both μR and μF.")
 
+    pids = [{pid for partons, _ in entries for pid in partons} for entries in grid.channels()]
+    unknown = [codes - {0, *PIDS.tolist(), *_EVOLUTION} for codes in pids]
+    too_small_x, has_other_partons = set(), False
     channels = np.array([_channel(entries, convolutions) for entries in grid.channels()])
     shape = (len(channels), *[GRID.size] * len(convolutions))
     weights: dict[tuple[float, int, int], Array] = defaultdict(lambda: np.zeros(shape))
@@ -75,9 +83,15 @@ def read_pineappl(path: Path) -> Pineappl:
             continue
         q2, *nodes = subgrid.node_values
         values = subgrid.to_array(subgrid.shape) / width
+        if unknown[channel] and values.any():
+            for pid in sorted(unknown[channel] - _TOP_AND_PHOTON):
+                raise InputError(
+                    f"{path} has a channel with the parton {pid}, which we do not know."
+                )
+            has_other_partons = True
         for x in map(np.array, nodes):  # each turn moves its axis last; PineAPPL multiplies f
             if values[:, x < LOWEST_X].any():
-                raise InputError(f"{path} reaches below x = {LOWEST_X:g}, where our grid ends.")
+                too_small_x.add(bin)
             values = np.tensordot(values, GRID.at(x) / x[:, None], (1, 0))
         for scale, at_scale in zip(q2, values, strict=True):
             if at_scale.any():
@@ -93,7 +107,8 @@ def read_pineappl(path: Path) -> Pineappl:
     is_fk_table = orders == [(0, 0, 0, 0, 0)] and len(scales.fac1) == 1
     is_born = pineappl.boc.Order.create_mask(grid.orders(), 1, 0, False)
     born = max((order[0] for order in compress(orders, is_born)), default=0)
-    return Pineappl(grid.bins(), beams, channels, dict(weights), born, is_fk_table)
+    limits = frozenset(too_small_x), has_other_partons
+    return Pineappl(grid.bins(), beams, channels, dict(weights), born, is_fk_table, *limits)
 
 
 def _channel(entries: list[tuple[list[int], float]], convolutions: list[Any]) -> Array:

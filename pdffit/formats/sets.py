@@ -3,24 +3,30 @@
 import gzip
 import os
 import re
+import shutil
+import subprocess
+import sys
 import tarfile
 import zlib
-from os.path import isdir  # unlike Path.is_dir, it passes over folders that are closed to us
+from collections.abc import Iterator
+from contextlib import suppress
+from os.path import isdir, isfile  # unlike Path's, they pass over folders that are closed to us
 from pathlib import Path
 from typing import IO, cast
 
 from pdffit import paths
 from pdffit.errors import InputError
+from pdffit.formats.downloads import failure
 from pdffit.formats.files import atomic
 from pdffit.formats.stored import read_summary
 from pdffit.paths import user_path
 
 LHAPDF_URL = "https://lhapdfsets.web.cern.ch/current"
-_MISSING = "The set '{}' is not a folder, nor in LHAPDF_DATA_PATH or the cache"
+_MISSING = "The set '{}' is not a folder, nor in LHAPDF_DATA_PATH, LHAPDF's own folder or the cache"
 
 
 def locate_set(name: str) -> Path:
-    """The folder of a set: a run, a folder, or a name in LHAPDF_DATA_PATH, the cache or online."""
+    """The folder of a set: a run, a folder, or a name where LHAPDF looks, cached or online."""
     return locate_sets(name)[0]
 
 
@@ -32,19 +38,50 @@ def locate_sets(name: str) -> list[Path]:
     return [_lhapdf_folder(name)]
 
 
+def set_name(folder: Path) -> str:
+    """What the files in a set's folder are called after. The folder may be a link, or "."."""
+    is_own = (folder / f"{folder.name}.info").is_file()
+    return folder.name if is_own else folder.resolve().name
+
+
+def _search_path() -> Iterator[Path]:
+    """The folders of LHAPDF's variables and, unless the variable ends in "::", its own."""
+    given = [os.environ[key] for key in ("LHAPDF_DATA_PATH", "LHAPATH") if key in os.environ]
+    first, *others = [
+        list(map(user_path, filter(None, v.split(os.pathsep)))) for v in given or [""]
+    ]
+    yield from first
+    if not (given and given[0].endswith("::")):
+        yield from _installations()
+    yield from (folder for folders in others for folder in folders)
+
+
+def _installations() -> Iterator[Path]:
+    """Where `lhapdf install` puts sets: beside the LHAPDF that is on the PATH, or a usual one."""
+    if program := shutil.which("lhapdf-config"):
+        with suppress(OSError, subprocess.SubprocessError):
+            asked = subprocess.run([program, "--datadir"], capture_output=True, timeout=10)
+            yield from map(Path, os.fsdecode(asked.stdout).splitlines()[:1])
+    beside = [Path(found).resolve().parents[1] for found in [shutil.which("lhapdf")] if found]
+    for prefix in (*beside, sys.prefix, os.environ.get("CONDA_PREFIX"), "/usr/local", "/usr"):
+        if prefix:
+            yield Path(prefix) / "share" / "LHAPDF"
+
+
 def _lhapdf_folder(name: str) -> Path:
     path = user_path(name)
     if path.is_dir():
-        if not (path / (info := f"{path.resolve().name}.info")).is_file():
+        if not (path / (info := f"{set_name(path)}.info")).is_file():
             raise InputError(f"{path} is neither a run folder nor an LHAPDF folder, with {info}.")
         return path
     if not re.fullmatch(r"\w[\w.+-]*", name, re.ASCII) or path.exists():
         raise InputError(f"{name} is neither a run folder nor an LHAPDF folder.")
     cached = paths.cache() / "lhapdf"
-    searched = os.environ.get("LHAPDF_DATA_PATH", "").split(os.pathsep)
-    for folder in [*map(user_path, filter(None, searched)), cached]:
-        if isdir(folder / name):  # noqa: PTH112
+    for folder in _search_path():
+        if isfile(folder / name / f"{name}.info"):  # noqa: PTH113
             return folder / name
+    if isdir(cached / name):  # noqa: PTH112
+        return cached / name
     if name.startswith("pdffit_") and (paths.DATA / f"reference_{name}_faithful.npz").is_file():
         raise InputError(
             f"{name} ships at one scale only, for pdf=, data.t0= and theory. For its LHAPDF set, "
@@ -114,7 +151,7 @@ def _archive(name: str, scratch: Path) -> Path:
         HTTPDownloader()(url, str(archive), None)
     except OSError as error:
         raise InputError(
-            f"{missing}, and {url} could not be downloaded ({type(error).__name__}). Check the "
+            f"{missing}, and {url} could not be downloaded ({failure(error)}). Check the "
             "name, or unpack the set into a folder of LHAPDF_DATA_PATH."
         ) from None
     return archive

@@ -21,18 +21,19 @@ Band = tuple[Array, Array]
 QUARKS = {"Δu⁺": {"u+": 1.0}, "Δd⁺": {"d+": 1.0}, "Δs⁺": {"s+": 1.0}}
 
 
-def sections(sets: Sets, q: float) -> Iterator[Section]:
+def sections(sets: Sets, q: float, suffix: str = "") -> Iterator[Section]:
     x = np.geomspace(max(1e-3, *(pdf.set.x_min for pdf in sets.values())), 1, 150)
     polarised = {name: pdf for name, pdf in sets.items() if pdf.is_polarised}
     kinds = [pdf.kind for pdf in sets.values()]
     kind = kinds[0] if len({KINDS[k].kernels for k in kinds}) == 1 else "unpolarised"
-    yield Section("Distributions", _bands(sets, x, q, kind))
+    yield Section(f"Distributions{suffix}", _bands(sets, x, q, kind))
     if len(sets) > 1:
         text = (
             f"Each set against {next(iter(sets))}. Hessian errors are scaled from their "
             "confidence level."
         )
-        yield Section("Ratios and distances", _comparison(sets, x[x < 0.8], q, kind), text)
+        pictures = _comparison(sets, x[x < 0.8], q, kind)
+        yield Section(f"Ratios and distances{suffix}", pictures, text)
     if polarised:
         text = "What quarks and gluons above a given x add to the proton's spin of ½."
         yield Section("Spin", _spin(polarised, q), text)

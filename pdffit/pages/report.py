@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 
+import pandas as pd
+
 from pdffit.pages import citations, distributions, measurements, method, nuclei
-from pdffit.pages.page import Page, Section
+from pdffit.pages.page import Page, Section, Table
 from pdffit.results.pdf import PDF
 from pdffit.results.run import Fit, Run
+from pdffit.results.verdict import caveats
 
 
 def report(sources: Sequence[Run | PDF], q: float = 10.0) -> Page:
@@ -20,12 +23,17 @@ def _sections(sources: Mapping[str, Run | PDF], q: float) -> Iterator[Section]:
     """Those that the sources have the content for. The method is that of the first fit."""
     runs = {name: run for name, run in sources.items() if isinstance(run, Run)}
     sets = {name: pdf for name, pdf in sources.items() if isinstance(pdf, PDF)}
-    if sets:
-        yield from distributions.sections(sets, q)
+    for suffix, alike in nuclei.by_nucleus(sets).items():
+        yield from distributions.sections(alike, q, suffix)
     fits = {name: fit for name, fit in sets.items() if isinstance(fit, Fit)}
     suffixes = {name: f" ({name})" * (len(sources) > 1) for name in fits}
     for name, fit in fits.items():
         yield from nuclei.sections(fit, q, suffixes[name])
+    yield from nuclei.comparison(sets, q)
+    said = [(n, c.text) for n, run in runs.items() if n not in fits for c in caveats(run.summary)]
+    if said:  # a fit has them in its verdict
+        table = pd.DataFrame(said, columns=["run", "caveat"]).set_index("run")
+        yield Section("How the sets were used", [Table(table)])
     if runs:
         yield from measurements.sections(runs)
     for name in list(fits)[:1]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,12 +12,15 @@ import pandas as pd
 
 from pdffit.config import ORDERS, TheoryConfig
 from pdffit.errors import InputError
-from pdffit.formats.pineappl import Pineappl, read_pineappl
+from pdffit.formats.pineappl import LOWEST_X, Pineappl, read_pineappl
 from pdffit.processes.base import Process, Ratio, Term, active_flavours
 from pdffit.qcd.grid import Array
 from pdffit.qcd.nuclei import Nucleus
 
 log = logging.getLogger(__name__)
+
+LOWEST_Q2, HIGHEST_Q2 = 0.5, 1e10
+"""The range of our evolution, in GeV². An FK table may start at half the lowest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +76,15 @@ class External(Process):
         ):
             bins = source_rows.copy()
             for table in tables:
-                terms += _terms(
-                    table, {bin: row for row, bin in enumerate(bins.tolist())}, factor, theory
-                )
+                row_of_bin = {bin: row for row, bin in enumerate(bins.tolist())}
+                for bin, need in _beyond_our_theory(table):
+                    if bin in row_of_bin:
+                        point = source_rows[row_of_bin[bin]]
+                        raise InputError(
+                            f"Point {point} of {self.name}, bin {bin} of its PineAPPL table, "
+                            f"needs {need}. Remove it from the data and from the table."
+                        )
+                terms += _terms(table, row_of_bin, factor, theory)
                 bins -= table.bins
         if self.denominator:  # a point with an empty denominator must not pass as undivided
             for row in set(range(len(points))).difference(*(t.rows for t in ratio.denominator)):
@@ -95,6 +104,20 @@ class External(Process):
                 f"{self.order(theory).upper()} PineAPPL grids with {theory.order.upper()} evolution"
             )
         return "PineAPPL FK tables, as supplied"
+
+    def caveat(self, points: pd.DataFrame, theory: TheoryConfig) -> str:
+        has_others = any(table.has_other_partons for side in self._tables for table in side)
+        return "; channels with an incoming photon or top quark are left out" * has_others
+
+
+def _beyond_our_theory(table: Pineappl) -> Iterator[tuple[int, str]]:
+    """Bins, and what each needs."""
+    for bin in sorted(table.too_small_x):
+        yield bin, f"x below {LOWEST_X:g}, where our grid ends"
+    lowest = LOWEST_Q2 / 2 if table.is_fk_table else LOWEST_Q2
+    for q2, bin, _ in table.weights:
+        if not lowest <= q2 <= HIGHEST_Q2:
+            yield bin, f"Q² = {q2:g} GeV², but we evolve from {lowest:g} to {HIGHEST_Q2:g} GeV²"
 
 
 def _on_targets(path: Path, targets: Sequence[Nucleus]) -> Pineappl:

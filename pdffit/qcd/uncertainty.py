@@ -15,7 +15,8 @@ class ErrorModel:
     """LHAPDF's ErrorType and ErrorConfLevel. Values have the members, from 0, on their first axis.
 
     The last members may vary parameters, and are left out. In the kind, each name after a "+" or
-    a "*" stands for two of them, or for one if it begins with "#" or "$".
+    a "*" stands for two of them, or for one if it begins with "#" or "$". The members of any kind
+    but replicas, hessian and symmhessian stand for no uncertainty.
 
     >>> ErrorModel("symmhessian").error(np.array([1.0, 4.0, 5.0]))
     np.float64(5.0)
@@ -25,17 +26,6 @@ class ErrorModel:
 
     kind: str = "replicas"
     confidence: float = ONE_SIGMA
-
-    def check(self, members: int) -> None:
-        """Raise ValueError unless this describes a set with so many members."""
-        if members < 1 or (
-            members > 1 and self._core not in ("replicas", "hessian", "symmhessian")
-        ):
-            raise ValueError(f"cannot use {members} members of type '{self.kind}'")
-        if self._core == "hessian" and members > 1 and (members - self._variations) % 2 == 0:
-            raise ValueError(f"a Hessian set cannot have {members} members")
-        if not self.is_replicas and members > 1 and not 0 < self.confidence < 100:
-            raise ValueError(f"{self.confidence} is not a confidence level in percent")
 
     def central(self, values: Array) -> Array:
         others = self.others(values)
@@ -74,16 +64,22 @@ class ErrorModel:
         return self._core == "replicas"
 
     @property
+    def is_hessian(self) -> bool:
+        return self._core in ("hessian", "symmhessian")
+
+    @property
     def _core(self) -> str:
         return self.kind.partition("+")[0]
 
     @property
-    def _variations(self) -> int:
+    def variations(self) -> int:
+        """The number of members that vary parameters, such as αs."""
         return sum(1 if single else 2 for single in re.findall(r"[+*]([#$]?)", self.kind))
 
     def others(self, values: Array) -> Array:
         """The members that stand for the uncertainty."""
-        return values[1 : max(len(values) - self._variations, 1)]
+        count = max(len(values) - 1 - self.variations, 0) * (self.is_replicas or self.is_hessian)
+        return values[1 : 1 + count - (count % 2 if self._core == "hessian" else 0)]
 
 
 def with_mean(replicas: Array) -> Array:

@@ -13,7 +13,7 @@ import numpy as np
 from pdffit.errors import InputError
 from pdffit.formats.files import FORMAT_VERSION, new_folder, write_arrays
 from pdffit.formats.lhapdf import PdfSet, read_set, write_set
-from pdffit.formats.sets import locate_sets
+from pdffit.formats.sets import locate_sets, set_name
 from pdffit.paths import user_path
 from pdffit.qcd.grid import Array
 from pdffit.qcd.uncertainty import ErrorModel, with_mean
@@ -21,6 +21,7 @@ from pdffit.results.folder import write_summary
 from pdffit.results.pdf import PDF
 from pdffit.results.provenance import Provenance
 from pdffit.theory.inputs import BOUND_PROTONS, InputSet, read_bound_protons
+from pdffit.theory.own import has_varying_theory, is_of_theory
 
 KEPT_BYTES = 2e9
 """Sets beyond this are read whenever they are needed: 1,000 replicas of all nuclei take 13 GB."""
@@ -52,10 +53,14 @@ class Recipe:
         grids = [replace(grid, xf=parent.errors.others(grid.xf)) for grid in parent.subgrids]
         central = None if self.error_type == "replicas" else [g.xf.mean(axis=0) for g in grids]
         description = f"{method} by pdffit, from {parent.name}: {parent.info.get('SetDesc', '')}"
-        info = {key: value for key, value in parent.info.items() if key != "ErrorConfLevel"}
+        # Member 0 is written anew, so what its header says of the set's theory goes to the .info.
+        own = {key: value for key, value in parent.headers[0].items() if is_of_theory(key)}
+        info = {key: value for key, value in (parent.info | own).items() if key != "ErrorConfLevel"}
         info |= {"SetDesc": description, "SetIndex": 0, "ErrorType": self.error_type}
+        headers = [{k: parent.info[k] for k in own if k in parent.info} | h for h in self.headers]
+        headers = headers if central is None else self.headers
         derived = [replace(grid, xf=self.members(grid.xf)) for grid in grids]
-        write_set(folder, info, derived, self.headers, central)
+        write_set(folder, info, derived, headers, central)
 
     def bound_protons(self, parent: InputSet) -> InputSet:
         xf = self.members(parent.xf[1:])
@@ -83,7 +88,7 @@ class Family:
         self._kept = {self._folders[0]: self.first}
         if not self.first.errors.is_replicas or self.first.replica_count < 2:
             raise InputError(f"{self.source} is not a set of Monte Carlo replicas.")
-        names = [folder.resolve().name for folder in self._folders]
+        names = [set_name(folder) for folder in self._folders]
         self.name = _shared_name(names, str(PDF(self.source).summary.get("name", "")))
         self.bound_protons = read_bound_protons(user_path(self.source))
         if self.bound_protons:
@@ -120,7 +125,7 @@ class Family:
         self, recipe: Recipe, output: str | None, name: str, summary: dict[str, Any]
     ) -> Path:
         """Write a folder with a new set for each of these. The summary names the "method"."""
-        names = []
+        names, lost = [], list(self._lost(recipe))
         with new_folder(output, name) as (draft, folder):
             for parent in self:
                 names.append(name + parent.name.removeprefix(self.name))
@@ -133,9 +138,23 @@ class Family:
                 "sets": names,
                 "members": len(recipe.headers),
             }
-            made |= self.provenance.write(draft)
+            made |= self.provenance.write(draft) | ({"left_out": lost} if lost else {})
             write_summary(draft, {"format_version": FORMAT_VERSION} | made | summary)
         return folder
+
+    def _lost(self, recipe: Recipe) -> Iterator[str]:
+        """What the new set lacks of the old one."""
+        pdf, errors = self.first, self.first.errors
+        if errors.variations:
+            yield (
+                f"The new set lacks the last {errors.variations} members of {pdf.name}, which "
+                f"vary αs or other parameters (ErrorType: {errors.kind}), and so their uncertainty."
+            )
+        if recipe.error_type != "replicas" and has_varying_theory(pdf):
+            yield (
+                f"The replicas of {pdf.name} have values of αs or masses of their own. All the "
+                "eigenvectors state those of member 0."
+            )
 
     def _check_members(self, name: str, count: int) -> None:
         if count != len(self.first.headers):

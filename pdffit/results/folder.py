@@ -59,7 +59,8 @@ def saved_settings(config: Config) -> dict[str, Any]:
         )
     settings["extra_data"] = list(map(absolute, config.extra_data))
     if "pdf" in settings:
-        settings["pdf"] = absolute(settings["pdf"])
+        pdf = settings["pdf"]
+        settings["pdf"] = absolute(pdf) if isinstance(pdf, str) else list(map(absolute, pdf))
     for section, key in [
         (settings["data"], "t0"),
         *((settings["theory"], kind) for kind in REFERENCES),

@@ -1,8 +1,10 @@
 """The sets of a nuclear fit: those that it wrote, and any other from its networks."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 
@@ -11,7 +13,8 @@ from pdffit.distributions import distribution_of
 from pdffit.distributions.unpolarised import nucleus_product
 from pdffit.errors import InputError
 from pdffit.formats.files import read_arrays
-from pdffit.formats.lhapdf import PdfSet
+from pdffit.formats.lhapdf import PdfSet, Subgrid
+from pdffit.qcd.flavours import PIDS
 from pdffit.qcd.nuclei import Nucleus
 from pdffit.qcd.uncertainty import ErrorModel, with_mean
 from pdffit.results.export import Exporter
@@ -31,6 +34,15 @@ class _Unwritten(PDF):
         raise InputError(
             f"{self.set.name} has no folder. To write one: pdffit merge {self.folder} nuclei=[...]"
         )
+
+
+def average_nucleon(pdf: PDF) -> PDF:
+    """A nuclear set as it is, or with isospin applied if it holds the bound proton."""
+    if not pdf.identity.is_bound_proton:
+        return pdf
+    mixing = pdf.identity.nucleus.isospin @ np.equal.outer(PIDS, pdf.set.pids)
+    grids = [Subgrid(grid.x, grid.q, grid.xf @ mixing.T) for grid in pdf.set.subgrids]
+    return _Unwritten(pdf.folder, replace(pdf.set, subgrids=grids))
 
 
 def nucleus_set(run: Path, config: FitConfig, replicas: pd.DataFrame, nucleus: Nucleus) -> PDF:

@@ -13,11 +13,12 @@ from pdffit.formats.lhapdf import PdfSet, read_set
 from pdffit.formats.sets import locate_set
 from pdffit.formats.stored import read_summary
 from pdffit.paths import user_path
-from pdffit.qcd.flavours import combination
+from pdffit.qcd.flavours import PIDS, combination
 from pdffit.qcd.grid import Array, log_gauss
 from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.uncertainty import ErrorModel, with_mean
-from pdffit.theory.inputs import kind_of_set
+from pdffit.theory.identity import LIGHT as LIGHT_PARTONS
+from pdffit.theory.identity import Identity, identify, missing_partons
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -63,9 +64,14 @@ class PDF:
         return read_summary(self.folder) if (self.folder / "summary.json").is_file() else {}
 
     @cached_property
+    def identity(self) -> Identity:
+        """What its values say that it holds."""
+        return identify(self.set)
+
+    @property
     def kind(self) -> str:
         """helicity, unpolarised, pion or kaon."""
-        return kind_of_set(self.set)
+        return self.identity.kind
 
     @property
     def is_polarised(self) -> bool:
@@ -139,6 +145,11 @@ class PDF:
     def members(self, flavour: Flavour, x: ArrayLike, q: float) -> Array:
         """`xf` of every member, from 0."""
         weights, x = combination(flavour), np.ravel(x).astype(float)
+        if (
+            missing_partons(self.set, LIGHT_PARTONS)
+            and not np.isin(PIDS[weights != 0], self.set.pids).all()
+        ):
+            raise InputError(f"{self.set.name} has no {flavour}: it holds {self.identity.noun}.")
         if np.ndim(q):
             raise InputError("q must be one number.")
         for outside in x[~((x >= self.set.x_min) & (x <= 1))][:1]:

@@ -1,5 +1,6 @@
 """Predictions against data: the contents of predictions.csv and summary.json."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,7 @@ def compare(theory: Theory, central: Array, spread: Array) -> tuple[pd.DataFrame
         **quality(np.arange(len(residuals))),
         "mhou": theory.mhou.prescription,
         **theory.reference_names,
+        "caveats": list(map(asdict, theory.caveats)),
         "processes": {
             name: quality(rows) | theory.described(rows)
             for name, rows in data.rows("process").items()

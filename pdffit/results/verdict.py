@@ -67,8 +67,14 @@ def judge(
         *_ensemble(summary, config, replicas),
         *_extrapolation(points, "chi2_mapff" in summary),
         *_limits(summary, config),
+        *caveats(summary),
     ]
     return Verdict(sorted(checks, key=lambda check: -check.level))
+
+
+def caveats(summary: Mapping[str, Any]) -> list[Check]:
+    """What a run says about its use of sets. Older runs say nothing."""
+    return [Check(Level[c["level"].upper()], c["text"]) for c in summary.get("caveats", ())]
 
 
 def _graded(value: float, caution: float, bad: float) -> Level:

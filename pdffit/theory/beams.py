@@ -59,7 +59,8 @@ def log_shares(xi: Array | float) -> tuple[list[float], Array]:
 def evolution(kind: str, theory: TheoryConfig, q0: float, grid: Grid | None = None) -> Evolution:
     masses, exact = (theory.mc, theory.mb), theory.solution == "exact"
     coupling = Coupling(theory.loops, theory.alphas, masses, exact)
-    nf0 = 3 + sum(mass <= q0 for mass in masses)  # at a threshold, sets give the values above it
+    # At a threshold, sets give the values above it. Fragmentation always starts with five flavours.
+    nf0 = 5 if KINDS[kind].is_timelike else 3 + sum(mass <= q0 for mass in masses)
     kernels = load_kernels(KINDS[kind].kernels, theory.errata)
     return Evolution(kernels, coupling, grid or KINDS[kind].grid, q0, nf0)
 
@@ -93,6 +94,12 @@ class Beam:
         own = slice(None) if self.xf is None or self.nucleus is None else [self.nucleus]
         values = np.array([self._node(key)[..., own] for key in keys])
         return (shares[:, used, None] * in_log.T[:, None]).reshape(len(q2), -1), values
+
+    def values(self, q2: float) -> Array:
+        """At one scale, with the flavours that are active there: shape (parton, node, column)."""
+        coupling = self.evolution.coupling
+        nf = int(coupling.active(q2))
+        return self._evolved(float(coupling(q2, nf)), nf, 1.0, 0)
 
     def _node(self, key: tuple[int, int, float, int]) -> Array:
         if key not in self._values:

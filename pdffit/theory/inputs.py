@@ -1,10 +1,9 @@
-"""Distributions from elsewhere, at the one scale where we take them over."""
+"""The sets that a config names, checked to be what their roles need."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,12 +13,15 @@ from pdffit.formats.files import read_arrays
 from pdffit.formats.lhapdf import PdfSet, read_set
 from pdffit.formats.sets import locate_set, locate_sets
 from pdffit.paths import user_path
-from pdffit.qcd.flavours import CONJUGATE, PIDS
-from pdffit.qcd.grid import GRID, Array, lagrange
+from pdffit.qcd.flavours import PIDS
+from pdffit.qcd.grid import GRID
 from pdffit.qcd.kinds import KINDS
-from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.shipped import load_table
-from pdffit.theory.own import OwnTheory, own_theory
+from pdffit.theory.identity import LIGHT, PROTON, Identity, identify, missing_partons
+from pdffit.theory.input_set import InputSet as InputSet
+from pdffit.theory.input_set import Range, continued
+from pdffit.theory.nuclear_sets import as_bound_proton, joined
+from pdffit.theory.own import OwnTheory, measured, stated_theory
 
 log = logging.getLogger(__name__)
 
@@ -48,71 +50,14 @@ SHIPPED_THEORIES = {
     for hadron in ("pion", "kaon")
     for order in ("nlo", "nnlo")
 }
+SHIPPED_RANGES = {"NNPDFpol11_100": Range(x_min=1e-5)}
+"""Of the sets that cover less than our grids."""
 
 REFERENCES = ("unpolarised", "pion", "kaon")
-HADRONS = {211: "pion", 321: "kaon"}
 TIMELIKE_START = 5.0
 """The usual starting scale of fragmentation functions, in GeV."""
 BOUND_PROTONS = "bound_protons.npz"
 """In the folder of a fit with nuclei, whose sets hold average nucleons."""
-
-
-@dataclass(frozen=True, eq=False)
-class InputSet:
-    """x f at the scale q, shape (member, parton, node). Our own evolution takes it from there.
-
-    Attributes:
-        nuclei: If there are any, the mass numbers of a second axis of bound protons.
-    """
-
-    name: str
-    kind: str
-    q: float
-    xf: Array
-    errors: ErrorModel
-    nuclei: Array | None = None
-    own: OwnTheory = field(default_factory=lambda: OwnTheory({}))
-
-    @classmethod
-    def of(cls, pdf: PdfSet, q0: float) -> "InputSet":
-        """The set at q0, or at its lowest scale if that is higher."""
-        q, kind = max(q0, pdf.q_range[0]), kind_of_set(pdf)
-        return cls(pdf.name, kind, q, pdf.xf(KINDS[kind].grid.x, q), pdf.errors)
-
-    @classmethod
-    def from_arrays(cls, name: str, kind: str, table: Mapping[str, Array]) -> "InputSet":
-        errors = ErrorModel(str(table["error_type"]), float(table["confidence"]))
-        xf = table["xf"].astype(float)
-        return cls(name, kind, float(table["q"]), xf, errors, table.get("nuclei"))
-
-    @property
-    def arrays(self) -> dict[str, Any]:
-        errors = {"error_type": self.errors.kind, "confidence": self.errors.confidence}
-        nuclei = {} if self.nuclei is None else {"nuclei": self.nuclei}
-        return {"q": self.q, "xf": self.xf.astype(np.float32), **errors, **nuclei}
-
-    @property
-    def content(self) -> tuple[str, bytes]:
-        """All that tables with its central member depend on."""
-        return repr((self.q, self.nuclei)), self.xf[0].tobytes()
-
-    def bound_in(self, nuclei: Sequence[float]) -> Array:
-        """Shape (member, nucleus, parton, node): linear in ln A, or else as the free proton."""
-        if self.nuclei is None:
-            return np.repeat(self.xf[:, None], len(nuclei), axis=1)
-        shares = lagrange(np.log(self.nuclei), np.log(nuclei), 1)
-        return np.einsum("an,mnpi->mapi", shares, self.xf, optimize=True)
-
-
-def kind_of_set(pdf: PdfSet) -> str:
-    """Unpolarised partons carry all of the momentum; |Δf| ≤ f keeps helicities far below.
-
-    Fragmentation functions of a hadron that the set does not name count as a pion's.
-    """
-    if pdf.is_timelike:
-        return HADRONS.get(abs(pdf.particle), "pion")
-    momentum = pdf.xf(GRID.x, pdf.q_range[0])[0].sum(axis=0) * GRID.x @ GRID.integral(GRID.x_min)
-    return "unpolarised" if momentum > 0.8 else "helicity"
 
 
 def read_input(key: str, name: str, kind: str, theory: TheoryConfig) -> InputSet:
@@ -120,15 +65,14 @@ def read_input(key: str, name: str, kind: str, theory: TheoryConfig) -> InputSet
 
     A shipped set wins over a folder of its name, so that an experiment is the same everywhere.
     """
-    if name in SHIPPED:
-        if Path(name).is_dir():
-            log.warning("%s=%s is the shipped set. For the folder, write ./%s.", key, name, name)
-        table = load_table(f"reference_{name}" + f"_{theory.shipped_fits}" * (name in OUR_SETS))
-        found = InputSet.from_arrays(name, SHIPPED[name], table)
-        return _of_kind(key, replace(found, own=SHIPPED_THEORIES[name]), kind)
-    if KINDS[kind].has_nuclei and (bound := read_bound_protons(user_path(name))):
-        return bound
-    return _taken_over(key, _read(key, name), kind, theory)
+    if name not in SHIPPED:
+        return with_nuclei([_read(key, name, kind, theory)], theory)
+    if Path(name).is_dir():
+        log.warning("%s=%s is the shipped set. For the folder, write ./%s.", key, name, name)
+    _check_role(key, name, Identity.of_kind(SHIPPED[name]), kind)
+    table = load_table(f"reference_{name}" + f"_{theory.shipped_fits}" * (name in OUR_SETS))
+    found = InputSet.from_arrays(name, SHIPPED[name], table)
+    return replace(found, own=SHIPPED_THEORIES[name], covers=SHIPPED_RANGES.get(name, found.covers))
 
 
 def read_bound_protons(run: Path) -> InputSet | None:
@@ -164,7 +108,7 @@ class References(dict[str, InputSet]):
 def read_t0(name: str, kind: str, theory: TheoryConfig) -> InputSet:
     """The set that `data.t0` names."""
     if name == "auto":
-        if kind not in HADRONS.values():
+        if not KINDS[kind].is_timelike:
             raise InputError(
                 "data.t0=auto is for fits of pion or kaon fragmentation functions. Name a set of "
                 f"{KINDS[kind].noun}."
@@ -179,77 +123,99 @@ def _automatic(kind: str, theory: TheoryConfig) -> str:
     return f"CT18{order.upper()}" if kind == "unpolarised" else f"pdffit_{kind}_{order}"
 
 
-def read_compared(name: str, kind: str, theory: TheoryConfig) -> InputSet:
-    """The set that `pdf=` names."""
-    if name in OUR_SETS and not Path(name).is_dir():
-        return read_input("pdf", name, kind, theory)
-    if KINDS[kind].has_nuclei and (bound := read_bound_protons(user_path(name))):
-        return bound
-    return compared(_read("pdf", name), kind, theory)
-
-
-def compared(pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
-    """With a warning if it was fitted with another theory."""
-    found = _taken_over("pdf", pdf, kind, theory)
-    ours = {
-        "OrderQCD": theory.loops,
-        "AlphaS_MZ": theory.alphas,
-        "MCharm": theory.mc,
-        "MBottom": theory.mb,
-    }
-    theirs = {key: pdf.info[key] for key in ours if isinstance(pdf.info.get(key), int | float)}
-    if differences := [
-        f"{key} {value:g}, not {ours[key]:g}"
-        for key, value in theirs.items()
-        if abs(value - ours[key]) > 1e-4
-    ]:
-        log.warning(
-            "%s has another theory than the one that evolves it here: %s. For a run, "
-            "config=RUN takes its own.",
-            pdf.name,
-            "; ".join(differences),
+def read_compared(names: str | Sequence[str], kind: str, theory: TheoryConfig) -> InputSet:
+    """The set that `pdf=` names. For nuclear data it may name one for each nucleus."""
+    names = [names] if isinstance(names, str) else names
+    if len(names) > 1 and not KINDS[kind].has_nuclei:
+        raise InputError(
+            f"pdf names {len(names)} sets, but only +experiment=nuclear_dis takes several, one "
+            "for each nucleus."
         )
-    return found
+    ours = {name for name in names if name in OUR_SETS and not Path(name).is_dir()}
+    sets = [(read_input if name in ours else _read)("pdf", name, kind, theory) for name in names]
+    return with_nuclei(sets, theory)
 
 
-def _read(key: str, name: str) -> PdfSet:
+def compared(pdfs: Sequence[PdfSet], kind: str, theory: TheoryConfig) -> InputSet:
+    """The same, for sets that have been read."""
+    return with_nuclei([_taken_over("pdf", pdf, kind, theory) for pdf in pdfs], theory)
+
+
+def with_nuclei(sets: Sequence[InputSet], theory: TheoryConfig) -> InputSet:
+    """Several sets, or one of a nucleus, as one. theory.unpolarised is their proton by default."""
+    if len(sets) == 1 and not sets[0].held:
+        return sets[0]
+    return joined(sets, lambda own: References(own)["unpolarised"], theory)
+
+
+def with_own_theory(bound: InputSet, run: str, theory: TheoryConfig) -> InputSet:
+    """The bound protons of a run, with the theory that its first set states."""
+    pdf = read_set(locate_set(run), only_first=True)
+    own = stated_theory(pdf, theory)
+    return replace(bound, own=measured(own, pdf, bound.kind, bound.q, theory))
+
+
+def _read(key: str, name: str, kind: str, theory: TheoryConfig) -> InputSet:
+    if KINDS[kind].has_nuclei and (bound := read_bound_protons(user_path(name))):
+        return with_own_theory(bound, name, theory)
     try:
-        return read_set(locate_set(name))
+        pdf = read_set(locate_set(name))
     except InputError as error:
         raise InputError(f"{key}: {error}") from None
+    return _taken_over(key, pdf, kind, theory)
+
+
+def _check_role(key: str, name: str, found: Identity, kind: str) -> None:
+    is_allowed = found.nucleus == PROTON or KINDS[kind].has_nuclei
+    if found.is_usable and found.kind == KINDS[kind].beam and is_allowed:
+        return
+    whose = "" if KINDS[kind].is_timelike or KINDS[kind].has_nuclei else " of the proton"
+    is_nuclear = found.is_usable and not is_allowed and key == "pdf"
+    raise InputError(
+        f"{key}={name} must hold {KINDS[kind].noun}{whose}, but by its values it holds "
+        f"{found.noun}." + " +experiment=nuclear_dis takes nuclear sets." * is_nuclear
+    )
 
 
 def _taken_over(key: str, pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
-    if pdf.is_timelike:
-        found = _of_kind(key, _fragmentation(key, pdf, kind, theory), kind)
-        return replace(found, own=own_theory(pdf, kind, theory))
-    if pdf.particle != 2212:
+    _check_role(key, pdf.name, identity := identify(pdf), kind)
+    if pdf.x_max < 0.9:
         raise InputError(
-            f"{key}={pdf.name} is a set for the particle {pdf.info['Particle']}, not the proton."
+            f"{key}={pdf.name} ends at x = {pdf.x_max:g}, but evolution needs up to 1."
         )
+    own = stated_theory(pdf, theory)
+    used = own.over(theory) if theory.own_evolution else theory
+    found = InputSet.of(pdf, _start(key, pdf, identity.kind, theory, used), identity.kind)
+    active = LIGHT + 2 * sum(1.01 * mass < found.q for mass in (used.mc, used.mb))
+    if missing := missing_partons(pdf, active):
+        raise InputError(
+            f"{key}={pdf.name} lacks {missing}, which are active at {found.q:g} GeV, the lowest "
+            "scale that it can be taken from."
+        )
+    if theory.own_evolution:
+        found = replace(found, xf=continued(pdf, found.xf, found.q, KINDS[found.kind].grid))
+        if pdf.starts_with_a_replica:
+            found.xf[0] = pdf.errors.central(found.xf)
+        if key != "data.t0":  # which has the fit's theory
+            own = measured(own, pdf, found.kind, found.q, theory)
+    elif pdf.starts_with_a_replica and key != "pdf":
+        remark = (
+            f"Member 0 of {pdf.name} is a replica, but stands for its central value. "
+            "theory.own_evolution=true takes the replicas' mean."
+        )
+        found = replace(found, remarks=(remark,))
+    found = replace(found, own=own)
+    return found if identity.nucleus == PROTON else as_bound_proton(found, identity)
+
+
+def _start(key: str, pdf: PdfSet, kind: str, run: TheoryConfig, used: TheoryConfig) -> float:
+    """The scale from which a set is evolved, unless it begins higher."""
+    if KINDS[kind].is_timelike:  # where all five quarks are active
+        return max(run.q0 if run.q0 >= run.mb else TIMELIKE_START, run.mb, used.mb)
     # A fit that starts above the thresholds, as one of fragmentation does, has its PDFs from below.
-    q0 = 1.0 if key == "theory.unpolarised" and theory.q0 > theory.mb else theory.q0
-    found = _of_kind(key, InputSet.of(pdf, q0), kind)
-    return replace(found, own=own_theory(pdf, kind, theory))
-
-
-def _fragmentation(key: str, pdf: PdfSet, kind: str, theory: TheoryConfig) -> InputSet:
-    """Taken over where all five quarks are active."""
-    q0 = theory.q0 if theory.q0 >= theory.mb else max(TIMELIKE_START, theory.mb)
-    found = InputSet.of(pdf, q0)
-    if pdf.particle < 0 or np.allclose(found.xf[0], found.xf[0, CONJUGATE], rtol=1e-5):
-        raise InputError(
-            f"{key}={pdf.name} must be the set of the positive hadron, not of the negative one "
-            "or of their sum."
-        )
-    unnamed = pdf.particle not in HADRONS and KINDS[kind].is_timelike
-    return replace(found, kind=kind) if unnamed else found
-
-
-def _of_kind(key: str, found: InputSet, kind: str) -> InputSet:
-    if found.kind != KINDS[kind].beam:
-        raise InputError(
-            f"{key}={found.name} must hold {KINDS[kind].noun}, but its particle and its momentum "
-            f"sum say that it holds {KINDS[found.kind].noun}."
-        )
-    return found
+    q = max(1.0 if key == "theory.unpolarised" and run.q0 > run.mb else run.q0, pdf.q_range[0])
+    if run.own_evolution and q < used.mc < pdf.q_range[1]:
+        xf = abs(pdf.central(np.array([0.1, 0.4]), q))
+        if xf[LIGHT : LIGHT + 2].max() > 1e-3 * xf.max():  # intrinsic charm needs four flavours
+            return used.mc
+    return q

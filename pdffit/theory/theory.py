@@ -1,5 +1,6 @@
 """The theory of a fit: FK tables, t0 predictions and the theory covariance, all cached."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass, replace
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pdffit.config import Config, TheoryConfig, one_of
+from pdffit.config import Config, TheoryConfig, TrainedConfig, one_of
 from pdffit.errors import InputError
 from pdffit.measurements.covariance import Covariance
 from pdffit.measurements.data import Data
@@ -18,15 +19,17 @@ from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.theory.beams import Beam, Scales, evolution
+from pdffit.theory.caveats import Caveat, on_evolution, on_members, on_own_values
 from pdffit.theory.fk import CENTRAL, FKTable, MemberTables, empty_rows, predict
 from pdffit.theory.inputs import InputSet, References, read_t0
 from pdffit.theory.mhou import VARIATIONS, theory_covariance, varied_by
-from pdffit.theory.own import WithReference
-from pdffit.theory.parts import Part, Splitter
+from pdffit.theory.own import KEYS, WithReference, evolving
+from pdffit.theory.parts import Part, Splitter, kind_in, mass_number
+from pdffit.theory.reach import LOWEST_BACKWARD, Outside, below_scale, other_nuclei, outside_x
+
+log = logging.getLogger(__name__)
 
 ACCURACIES = ("lo", "nlo", "annlo", "nnlo")
-LOWEST_EXACT = 0.9
-"""Below this scale in GeV, αs can be too large for the exact solution of the evolution."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +53,15 @@ class Theory:
         t0 = config.data.t0
         self.t0_set = None if t0 is None else read_t0(t0, kind, self.settings)
         self.references = References(self.settings)
+        self._uses_t0 = isinstance(config, TrainedConfig) or self.mhou.prescription != "none"
         self._evolutions: dict[InputSet, Evolution] = {}
         self._lowest_scale = _lowest_scale(config)
         self._evolve_with(self.settings)
 
-    def _evolve_with(self, evolving: TheoryConfig) -> None:
+    def _evolve_with(self, theory: TheoryConfig) -> None:
         """Sets the theory of the fitted kind. The processes follow the masses of each beam."""
-        self._evolving = evolving
-        settings = replace(self.settings, mc=evolving.mc, mb=evolving.mb)
+        self._evolving = theory
+        settings = replace(self.settings, mc=theory.mc, mb=theory.mb)
         if settings.own_evolution and KINDS[self.kind].beam != "unpolarised":
             own = self.settings_of(self.references["unpolarised"])
             settings = WithReference(**asdict(settings), reference_masses=(own.mc, own.mb))
@@ -66,11 +70,7 @@ class Theory:
 
     def settings_of(self, source: InputSet) -> TheoryConfig:
         """The theory that evolves a reference set, or a set whose predictions are asked for."""
-        if not self.settings.own_evolution:
-            return self.settings
-        own = source.own.over(self.settings)
-        too_low = self._lowest_scale < LOWEST_EXACT
-        return replace(own, solution=self.settings.solution) if too_low else own
+        return evolving(source.own, self.settings, self._lowest_scale)
 
     def evolution_of(self, source: InputSet) -> Evolution:
         if source not in self._evolutions:
@@ -89,7 +89,7 @@ class Theory:
     def nuclei(self) -> list[float]:
         """The mass numbers that have distributions of their own, from the free proton's."""
         names = [name for part in self._parts for name in part.beams if KINDS[self.kind].has_nuclei]
-        return sorted({1.0, *map(_mass_number, names)})
+        return sorted({1.0, *map(mass_number, names)})
 
     @cached_property
     def used_references(self) -> dict[str, InputSet]:
@@ -99,8 +99,84 @@ class Theory:
     def reference_names(self) -> dict[str, str]:
         return {kind: source.name for kind, source in self.used_references.items()}
 
+    @cached_property
+    def caveats(self) -> list[Caveat]:
+        """On the references and the t0 set. The cautions are logged at once."""
+        found = [c for kind, s in self.used_references.items() for c in self._on_reference(kind, s)]
+        if self.t0_set and self._uses_t0:
+            found += self.on_stand_in("data.t0", self.t0_set)
+            for outside in outside_x(self._parts, self.t0_set, only_stated=True):
+                text = "Their normalisation and theory errors rest on its extrapolation."
+                found.append(Caveat("caution", f"{outside.describe(self.data.points)}. {text}"))
+        for caveat in (caveat for caveat in found if caveat.level == "caution"):
+            log.warning(caveat.text)
+        return found
+
+    def _on_reference(self, kind: str, source: InputSet) -> Iterator[Caveat]:
+        key, covers = f"theory.{kind}", source.covers
+        level = "limit" if getattr(self.settings, kind) == "auto" else "caution"
+        lowest = min(covers.q_min, LOWEST_BACKWARD)
+        for outside in (*outside_x(self._parts, source), *below_scale(self._parts, source, lowest)):
+            text = f"{outside.describe(self.data.points)}."
+            if self.settings.own_evolution:
+                raise InputError(f"{text} Cut such points, or give {key} a set that covers them.")
+            yield Caveat("caution", f"{text} The set is extrapolated.")
+        yield from self._on_backward_evolution(source)
+        yield from on_evolution(source, self.settings_of(source), self.settings, level)
+        yield from on_own_values(source, self.settings, ["alphas"])
+        yield from (Caveat("caution", remark) for remark in source.remarks)
+        if kind in KINDS[self.kind].drawn:
+            yield from on_members(source)
+
+    def _on_backward_evolution(self, source: InputSet) -> Iterator[Caveat]:
+        for outside in below_scale(self._parts, source, source.covers.q_min):
+            lowest = min(part.lowest_q(source.kind).min() for part in self._parts)
+            yield Caveat(
+                "limit",
+                f"{source.name} begins at {source.covers.q_min:.4g} GeV, and is evolved back to "
+                f"{lowest:.3g} GeV for {len(outside.rows)} of the points.",
+            )
+
+    def on_stand_in(self, key: str, source: InputSet) -> list[Caveat]:
+        """For a set that takes the place of the fitted distributions, and so has their theory."""
+        self.refuse(list(other_nuclei(self._parts, source)), key)
+        found = on_evolution(source, self.settings, self.settings, "limit")
+        return [replace(caveat, text=f"{key}: {caveat.text}") for caveat in found]
+
+    def outside(self, pdf: InputSet, in_q: bool = True) -> list[Outside]:
+        """The points that a set of the fitted kind cannot predict."""
+        # A set that begins where the fit does is evolved back like the fit.
+        lowest = pdf.covers.q_min
+        lowest = min(lowest, LOWEST_BACKWARD) if np.isclose(lowest, self.settings.q0) else lowest
+        return [
+            *other_nuclei(self._parts, pdf),
+            *outside_x(self._parts, pdf),
+            *below_scale(self._parts, pdf, lowest * in_q, fk_tables=False),
+        ]
+
+    def refuse(self, outside: Sequence[Outside], key: str) -> None:
+        for first in outside[:1]:
+            raise InputError(
+                f"{key}: {first.describe(self.data.points)}. Cut such points, or take another set."
+            )
+
+    def caveats_of(self, pdf: InputSet) -> list[Caveat]:
+        """On the predictions of a set."""
+        found = [
+            *on_evolution(pdf, self.settings_of(pdf), self.settings, "caution"),
+            *on_own_values(pdf, self.settings, list(KEYS[1:-1])),
+            *self._on_backward_evolution(pdf),
+            *(Caveat("caution", remark) for remark in pdf.remarks),
+            *on_members(pdf),
+        ]
+        if pdf.nuclei is None and len(self.nuclei) > 1:
+            text = f"{pdf.name} is a set of the free proton, so its nuclei have no nuclear effects."
+            found.append(Caveat("limit", text))
+        return found
+
     def tables(self, q0: float) -> list[FKTable]:
         """FK tables on the partons that are active at q0, in each of the nuclei."""
+        _ = self.caveats  # which refuses points that lie outside a reference
         beams = self._beams(Beam(evolution(self.kind, self._evolving, q0)))
         tables = [t[0] for part in self._parts for t in self._tables(part, beams, repr(q0))]
         for row in empty_rows(tables, len(self.data.values))[:1]:
@@ -125,8 +201,12 @@ class Theory:
 
     def predict(self, pdf: InputSet) -> Array:
         """Shape (member, point)."""
-        tables = self._for_set(pdf).tables(pdf.q)
-        return predict(tables, pdf.bound_in(self.nuclei), len(self.data.values))
+        return predict(self.tables_of(pdf), pdf.bound_in(self.nuclei), len(self.data.values))
+
+    def tables_of(self, pdf: InputSet) -> list[FKTable]:
+        """FK tables from the scale of a set, with the theory that evolves it."""
+        _ = self.caveats
+        return self._for_set(pdf).tables(pdf.q)
 
     def reference_error(self, pdf: InputSet) -> Array:
         """What the references that a fit would draw add to the errors of a set's predictions."""
@@ -216,7 +296,7 @@ class Theory:
         return Beam(evolve, central)
 
     def _references(self, part: Part) -> dict[str, InputSet]:
-        kinds = {name.partition(":")[0] for name in part.beams} - {KINDS[self.kind].beam}
+        kinds = {kind_in(name) for name in part.beams} - {KINDS[self.kind].beam}
         if "helicity" in kinds:
             raise InputError(
                 f"{self.data.points.dataset[part.rows[0]]}, or a set of its process, needs "
@@ -247,7 +327,3 @@ def _lowest_scale(config: Config) -> float:
     if config.mhou.prescription == "none":
         return float(q)
     return float(np.clip(config.mhou.lowest_scale, q / 2, q))
-
-
-def _mass_number(beam: str) -> float:
-    return float(beam.partition(":")[2] or 1)

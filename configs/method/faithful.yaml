@@ -5,6 +5,7 @@ method: faithful
 data:
   cut_rows_pin: false
   keep_repeats: false
+  errata: true
 theory:
   shipped_fits: faithful
   heavy_below_threshold: false

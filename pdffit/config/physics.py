@@ -25,6 +25,7 @@ class DataConfig:
     drop_errors: list[str] = field(default_factory=list)
     multiplicative: list[str] = field(default_factory=list)
     keep_repeats: bool = True
+    errata: bool = False
 
     def __post_init__(self) -> None:
         words("data.sets", self.sets)

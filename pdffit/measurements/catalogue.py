@@ -27,14 +27,16 @@ def catalogue() -> dict[str, dict[str, Any]]:
 
 
 @cache
-def load_dataset(name: str) -> DataSet:
-    """A set of the catalogue, before cuts."""
+def load_dataset(name: str, errata: bool = True) -> DataSet:
+    """A set of the catalogue, before cuts. Its `erratum` corrects what its source calls it."""
     if name not in catalogue():
         hint = suggestion(name, catalogue())
         raise InputError(f"Unknown data set '{name}'.{hint} `pdffit list` shows them all.")
     facts = {
         key: value for key, value in catalogue()[name].items() if key not in (_PARTLY, _REPEATS)
     }
+    erratum = facts.pop("erratum", {})
+    facts |= erratum if errata else {}
     return READERS[facts.pop("source", "nnpdf-data")](name, facts.pop("process"), facts)
 
 

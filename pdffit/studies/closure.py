@@ -48,10 +48,11 @@ class Truths:
         if isinstance(bounds := setup.problem.constraints.get("positivity"), Bounded):
             excess = bounds.excess(torch.tensor(xf).flatten(2)).amax(dim=1)
             if broken := int((excess > 0).any(dim=1).sum()):
+                worst = int((excess > 0).sum(dim=0).argmax())
                 log.warning(
                     "%s breaks positivity in %d of the %d fits, most often by %s. No fit can "
                     "reproduce it there.",
-                    *(pdf.name, broken, len(xf), bounds.labels[(excess > 0).sum(dim=0).argmax()]),
+                    *(pdf.name, broken, len(xf), bounds.labels[worst]),
                 )
         size = len(theory.data.values)
         return cls(pdf.name, predict(setup.tables, distribution.to_partons @ xf, size), xf)

@@ -28,7 +28,7 @@ def select_data(config: Config) -> Data:
     """The named sets and extra_data, less data.exclude. A card for a named set takes its place."""
     _refuse_repeated_names("data.sets", config.data.sets)
     extra = _extra(config.extra_data)
-    sets = {name: load_dataset(name) for name in set_names(config.data)}
+    sets = {name: load_dataset(name, config.data.errata) for name in set_names(config.data)}
     sets |= {dataset.name: dataset for dataset in extra}
     known = [*catalogue(), *sets]
     for name in _matching("data.multiplicative", config.data.multiplicative, known):

@@ -127,3 +127,10 @@ def test_sets_load_without_validphys():
         "assert len([load_dataset(name) for name in packaged]) >= 68"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(("method", "observable"), [("faithful", "A1"), ("published", "g1")])
+def test_e142_measured_an_asymmetry(method, observable):
+    config = load_config("nnlo", {"method": method, "data.sets": ["E142_NC_NOTFIXED_EN_G1"]})
+    data = select_data(config)
+    assert data.values[0] == -0.092 and set(data.points.observable) == {observable}

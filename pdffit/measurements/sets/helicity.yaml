@@ -3,7 +3,8 @@
 
 COMPASS15_NC_NOTFIXED_MUP_G1: {process: dis, observable: g1, target: p}
 COMPASS15_NC_NOTFIXED_MUD_G1: {process: dis, observable: g1, target: d}
-E142_NC_NOTFIXED_EN_G1: {process: dis, observable: g1, target: "n"}
+# In spite of its name, its values and errors are those of A1 in the experiment's HEPData table.
+E142_NC_NOTFIXED_EN_G1: {process: dis, observable: g1, target: "n", erratum: {observable: A1}}
 E143_NC_NOTFIXED_EP_G1: {process: dis, observable: g1, target: p}
 E143_NC_NOTFIXED_ED_G1: {process: dis, observable: g1, target: d}
 E154_NC_9GEV_EN_G1: {process: dis, observable: g1, target: "n"}

@@ -28,9 +28,8 @@ def save(name: str, source: InputSet, central: bool) -> None:
 def main(runs: list[str]) -> None:
     for fit in map(pdffit.load, runs):
         name = fit.config["name"]
-        source = fit.bound_protons or InputSet.of(
-            fit.set, fit.config["theory"]["q0"], OUR_SETS[name]
-        )
+        q0 = fit.config["theory"]["q0"]
+        source = fit.bound_protons or InputSet.of(fit.set, q0, OUR_SETS[name])
         save(f"{name}_{fit.config['method']}", source, central=OUR_SETS[name] == "unpolarised")
     for name in () if runs else SHIPPED.keys() - OUR_SETS.keys():
         source = InputSet.of(read_set(locate_set(name)), q0=0)

@@ -32,6 +32,7 @@ def _isolated(tmp_path_factory):
     os.environ["PDFFIT_CACHE"] = str(of_all_processes / "cache")
     os.environ["PDFFIT_MIRROR"] = str(tmp_path_factory.mktemp("mirror"))
     os.environ.pop("LHAPDF_DATA_PATH", None)
+    os.environ.pop("LHAPATH", None)
 
 
 @pytest.fixture(scope="session")

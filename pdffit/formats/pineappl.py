@@ -85,9 +85,7 @@ def read_pineappl(path: Path) -> Pineappl:
         values = subgrid.to_array(subgrid.shape) / width
         if unknown[channel] and values.any():
             for pid in sorted(unknown[channel] - _TOP_AND_PHOTON):
-                raise InputError(
-                    f"{path} has a channel with the parton {pid}, which we do not know."
-                )
+                raise InputError(f"{path} has a channel with the unknown parton {pid}.")
             has_other_partons = True
         for x in map(np.array, nodes):  # each turn moves its axis last; PineAPPL multiplies f
             if values[:, x < LOWEST_X].any():

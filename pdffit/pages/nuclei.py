@@ -5,7 +5,7 @@ from typing import TypeGuard
 
 import numpy as np
 
-from pdffit.compose import load_config
+from pdffit.config import TheoryConfig
 from pdffit.pages.page import Picture, Section
 from pdffit.plots.labels import symbol
 from pdffit.plots.panels import Curve, panels
@@ -23,6 +23,8 @@ FLAVOURS = ("Sigma", "V", "g")
 """Those that isospin leaves alone, so that the bound proton's are the average nucleon's."""
 
 NUCLEI = {"carbon": 12, "iron": 56, "lead": 208}
+_USUAL = TheoryConfig("nlo", 0.118, 1.3, 4.75, 1.0, "exact", 0.0, unpolarised="auto", errata=True)
+"""For what a nuclear set does not state."""
 
 
 def sections(fit: Fit, q: float, suffix: str) -> Iterator[Section]:
@@ -91,9 +93,8 @@ def _free_proton(sets: Mapping[str, PDF], pdf: PDF, q: float, x: Array) -> tuple
     for name, other in sets.items():
         if other.identity == Identity.of_kind("unpolarised") and not _has_nuclei(other):
             return name, other.set.central(x, q)
-    usual = load_config("proton_dis").theory
-    source = References(stated_theory(pdf.set, usual).over(usual))["unpolarised"]
-    evolve = evolution(source.kind, source.own.over(usual), source.q)
+    source = References(stated_theory(pdf.set, _USUAL).over(_USUAL))["unpolarised"]
+    evolve = evolution(source.kind, source.own.over(_USUAL), source.q)
     return source.name, evolve(source.xf[0], q**2) @ GRID.at(x).T
 
 

@@ -11,6 +11,7 @@ from scipy.special import chdtrc
 
 from pdffit.config import Config
 from pdffit.processes import PROCESSES
+from pdffit.processes.base import Process
 from pdffit.training.vetoes import LONG_ARC, OUTRAN, PASSED
 
 WORST_CHI2 = 1.6
@@ -74,7 +75,12 @@ def judge(
 
 def caveats(summary: Mapping[str, Any]) -> list[Check]:
     """What a run says about its use of sets. Older runs say nothing."""
-    return [Check(Level[c["level"].upper()], c["text"]) for c in summary.get("caveats", ())]
+    said = summary.get("caveats")
+    return [
+        Check(Level.LIMIT if caveat.get("level") == "limit" else Level.CAUTION, str(caveat["text"]))
+        for caveat in (said if isinstance(said, list) else ())
+        if isinstance(caveat, dict) and "text" in caveat
+    ]
 
 
 def _graded(value: float, caution: float, bad: float) -> Level:
@@ -138,9 +144,7 @@ def _ensemble(
 
 def _extrapolation(points: pd.DataFrame, is_fragmentation: bool) -> Iterator[Check]:
     probed = [
-        (process.fragments if is_fragmentation else process.coverage)(
-            own.reindex(columns=list(process.columns))
-        )[0]
+        (process.fragments if is_fragmentation else process.coverage)(_kinematics(own, process))[0]
         for name, own in points.groupby("process")
         if (process := PROCESSES.get(name))
     ]
@@ -151,6 +155,13 @@ def _extrapolation(points: pd.DataFrame, is_fragmentation: bool) -> Iterator[Che
             f"The data reach from {name} = {x.min():.2g} to {x.max():.2g}. Beyond, the "
             "distributions and their errors are extrapolated, and depend on the parametrisation.",
         )
+
+
+def _kinematics(points: pd.DataFrame, process: Process) -> pd.DataFrame:
+    """From predictions.csv, where a cell that has been damaged counts as unknown."""
+    points = points.reindex(columns=list(process.columns))
+    numbers = points.columns.difference([*process.choices, *process.texts])
+    return points.assign(**{name: pd.to_numeric(points[name], "coerce") for name in numbers})
 
 
 def _limits(summary: Mapping[str, Any], config: Config) -> Iterator[Check]:

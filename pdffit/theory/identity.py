@@ -76,6 +76,10 @@ def _is_labelled_polarised(pdf: PdfSet) -> bool:
     return pdf.metadata().get("Polarized") is True
 
 
+def _is_ours(pdf: PdfSet) -> bool:
+    return "points with pdffit" in str(pdf.info.get("SetDesc"))
+
+
 def _spacelike(pdf: PdfSet, hard: Array) -> Identity:
     q = float(np.clip(1, *pdf.q_range))
     momenta, numbers = _moments(pdf, q, 2), _moments(pdf, q, 1)
@@ -89,7 +93,7 @@ def _spacelike(pdf: PdfSet, hard: Array) -> Identity:
     is_positive = momentum > 0.4 and hard[:LIGHT].min() > -0.01
     if _is_labelled_polarised(pdf) and not (is_positive and momentum > 0.8 and abs(up) > 0.8):
         return Identity.of_kind("helicity")  # a fit that has hardly begun can have any shape
-    if "pdffit" in str(pdf.info.get("SetDesc")) and (nucleus := _labelled_nucleus(pdf)):
+    if _is_ours(pdf) and (nucleus := _labelled_nucleus(pdf)):
         return _of_nucleus(nucleus)  # our fits can go without sum rules
     if is_positive or abs(momenta).sum() > 1.25:
         return Identity("unpolarised", f"no nucleon's PDFs: it has {found}")
@@ -175,11 +179,15 @@ def _fragmentation(pdf: PdfSet, hard: Array) -> Identity:
     if np.allclose(hard, hard[CONJUGATE], rtol=1e-4, atol=0):
         return other("of a neutral hadron or of a sum of charges, not of the positive hadron")
     negative = other("of the negative hadron, not of the positive hadron")
-    # Fits to few data may favour any parton, but they keep the equalities of their basis.
-    for hadron in UNFAVOURED:
-        plus, minus = (_has_equalities(hadron, m) for m in (hard, hard[CONJUGATE]))
-        if plus != minus and not _has_equalities(_other(hadron), hard if plus else hard[CONJUGATE]):
-            return Identity.of_kind(hadron) if plus else negative
+    if _is_ours(pdf):  # a fit to few data may favour any parton, but it keeps its equalities
+        start = _moments(pdf, float(np.clip(5, *pdf.q_range)), 2, 0.2, 0.8)
+        inequality, is_negative, hadron = min(
+            (_inequality(hadron, moments), is_negative, hadron)
+            for hadron in UNFAVOURED
+            for is_negative, moments in enumerate([start, start[CONJUGATE]])
+        )
+        if inequality < 0.02:
+            return negative if is_negative else Identity.of_kind(hadron)
     if CHARGES @ hard < 0:
         return negative
     # Public sets have strangeness/light = 0 for pions, 0.25 for all hadrons and above 1 for kaons.
@@ -187,16 +195,14 @@ def _fragmentation(pdf: PdfSet, hard: Array) -> Identity:
         return Identity.of_kind("kaon")
     if strangeness > 0.15 * light or str(pdf.metadata().get("Particle")).lower().startswith("h"):
         return other("of all charged hadrons, or of another mixture of pions and kaons")
-    favoured = [combination(name) @ hard for name in ("u-", "d-")]
-    if not favoured[0] > 0 > favoured[1] or strangeness < -0.15 * light:
+    up, down = (combination(name) @ hard for name in ("u-", "d-"))
+    # Data fix the pion's dbar poorly, so that it can lie below d where that equals ubar.
+    if up <= 0 or (down >= 0 and _inequality("pion", hard) > 0.02) or strangeness < -0.15 * light:
         return other("that do not favour u and dbar, as those of π⁺ do, or u and sbar, as K⁺'s")
     return Identity.of_kind("pion")
 
 
-def _other(hadron: str) -> str:
-    return "kaon" if hadron == "pion" else "pion"
-
-
-def _has_equalities(hadron: str, moments: Array) -> bool:
-    pairs = [[combination(name) @ moments for name in pair] for pair in UNFAVOURED[hadron]]
-    return all(abs(a - b) <= 0.02 * abs(a + b) + 1e-3 * abs(moments).max() for a, b in pairs)
+def _inequality(hadron: str, moments: Array) -> float:
+    """The largest difference within a pair of unfavoured partons, over the largest moment."""
+    pairs = (combination(first) - combination(second) for first, second in UNFAVOURED[hadron])
+    return float(max(abs(pair @ moments) for pair in pairs) / abs(moments).max())

@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -155,7 +156,7 @@ def _by_node(term: Term, place: int) -> Array:
     """What each node of a beam adds to each row, for x f = (1 - x)³ and αs = 0.25."""
     shapes = [(1 - KINDS[kind_in(beam)].grid.x) ** 3 for beam in term.beams]
     weights = np.tensordot(0.02 ** (term.power + np.arange(len(term.weights))), term.weights, 1)
-    operands = [weights, [0, 1, 2, 3][: weights.ndim]]
+    operands: list[Any] = [weights, [0, 1, 2, 3][: weights.ndim]]
     if term.outgoing is not None:
         operands += [term.outgoing, [0, 1, 4]]
     for axis, shape in enumerate(shapes, 2):

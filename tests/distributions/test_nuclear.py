@@ -156,3 +156,13 @@ def test_a_nucleus_without_a_folder_does_not_pass_for_its_run(fit):
 def test_settings_that_a_proton_fit_could_not_honour_are_refused(key, value):
     with pytest.raises(InputError, match=f"{key}.* is impossible"):
         distribution_of(load_config("proton_dis", {"+" + key: value}))
+
+
+@pytest.mark.slow
+def test_a_set_of_lead_beside_the_fit(fit, generated, tmp_path):
+    lead = fit.folder / "lhapdf" / "n_A208_Z82"
+    page = pdffit.report(fit, lead, output=tmp_path / "page").read_text(encoding="utf-8")
+    assert "Ratios and distances in Pb208" in page and "modifications of each nucleus" in page
+    each = [fit.folder / "lhapdf" / name for name in fit.summary["sets"]]
+    run = pdffit.predict("nuclear_dis", **generated, pdf=each, output=tmp_path / "run")
+    np.testing.assert_allclose(run.predictions.theory, fit.predictions.theory, rtol=1e-3)

@@ -88,8 +88,8 @@ def test_lhapdf_sets(toy_set):
     ]:
         values = survivors(path, damaged, lambda: read_set(folder).xf(x, 3.0), str(folder))
         assert values and all(np.isfinite(xf).all() for xf in values)
-    member.write_text(member.read_text().replace("5.0 10.0", "8.0 10.0"))
-    with pytest.raises(InputError, match="does not start at the Q"):
+    member.write_text(member.read_text().replace("5.0 10.0", "4.0 10.0"))
+    with pytest.raises(InputError, match="starts below the Q"):
         read_set(folder)
 
 

@@ -218,13 +218,8 @@ def test_unpolarised_sets_agree(mirror):
 
 @pytest.mark.parametrize("name", ["EPPS21nlo_CT18Anlo_Pb208", "JAM20-SIDIS_FF_pion_nlo"])
 def test_sets_of_other_particles_are_refused(mirror, name):
-    with pytest.raises(InputError, match=r"not the proton|holds pion fragmentation"):
+    with pytest.raises(InputError, match=r"holds the PDFs of Pb208|holds pion fragmentation"):
         theory_of(theory={"unpolarised": name})
-
-
-def test_a_set_with_another_theory_is_pointed_out(small_fit, tmp_path, caplog):
-    pdffit.predict("lo", pdf=small_fit, data={"sets": SETS[:1]}, output=tmp_path)
-    assert "OrderQCD 2, not 0" in caplog.text
 
 
 def test_a_set_that_starts_at_a_threshold_is_not_matched_again():

@@ -12,6 +12,7 @@ from pineappl.fk_table import FkTable
 from pineappl.grid import Grid
 from pineappl.interpolation import Interp, MappingMethod, ReweightingMethod
 from pineappl.pids import PidBasis
+from pineappl.subgrid import ImportSubgridV1
 
 import pdffit
 from pdffit.compose import load_config
@@ -107,7 +108,7 @@ def test_grids_with_our_evolution(beams, toy_set, tmp_path):
     reference = read_input("", "CT18NNLO", "unpolarised", THEORY)
     evolve_from = {
         True: (evolution("helicity", THEORY, 1.0, FINE_GRID), helicity(FINE_GRID.x)),
-        False: (evolution("unpolarised", THEORY, reference.q), reference.xf[0]),
+        False: (evolution("unpolarised", reference.own.over(THEORY), reference.q), reference.xf[0]),
     }
     expected = [1, 2, 3] * convolve(above, evolve_from) / convolve(below, evolve_from)
     np.testing.assert_allclose(run.predictions.theory, expected, rtol=1e-4)
@@ -189,6 +190,47 @@ def test_refusals(tmp_path, tables, message, capfd):
     with pytest.raises(InputError, match=message):
         pdffit.predict(pdf="unused", **write_card(tmp_path, **tables))
     assert not capfd.readouterr().err
+
+
+def grid_of_points(path, points, pids=(2,)):
+    """A bin for each (Q², x)."""
+    grid = Grid(
+        PidBasis.Pdg,
+        [Channel([([pid], 1.0) for pid in pids])],
+        [Order(1, 0, 0, 0, 0)],
+        BinsWithFillLimits.from_fill_limits([0, 1, 2, 3]),
+        [POLARISED],
+        [Interp(0.1, 1e4), Interp(1e-9, 1)],
+        [Kinematics.Scale(0), Kinematics.X(0)],
+        Scales(ScaleFuncForm.Scale(0), ScaleFuncForm.Scale(0), ScaleFuncForm.NoScale(0)),
+    )
+    for bin, (q2, x) in enumerate(points):
+        subgrid = ImportSubgridV1(np.ones((1, 1)), [[q2], [x]])
+        grid.set_subgrid(0, bin, 0, subgrid.into())
+    grid.write_lz4(str(path))
+
+
+@pytest.mark.parametrize(
+    ("last", "pids", "message"),
+    [
+        ((10, 1e-8), [2], "Point 2 of mine, bin 2 .* x below 1e-07"),
+        ((0.3, 0.1), [2], "Point 2 of mine, bin 2 .* Q² = 0.3"),
+        ((10, 0.1), [2, 11], "unknown parton 11"),
+    ],
+)
+def test_a_bin_beyond_our_theory_is_named(toy_set, tmp_path, last, pids, message):
+    grid_of_points(tmp_path / "grid.lz4", [(10, 0.1), (20, 0.01), last], pids)
+    with pytest.raises(InputError, match=message):
+        pdffit.predict("lo", pdf=toy_set(), **write_card(tmp_path, numerator=["grid.lz4"]))
+
+
+def test_a_bin_below_the_set_is_cut_and_a_photon_is_pointed_out(toy_set, tmp_path):
+    grid_of_points(tmp_path / "grid.lz4", [(10, 1.1e-3), (10, 2e-4), (20, 0.2)], [2, 22])
+    pdf = toy_set(x=np.geomspace(1e-3, 1, 60))
+    run = pdffit.predict("lo", pdf=pdf, **write_card(tmp_path, numerator=["grid.lz4"]))
+    assert run.predictions.point.tolist() == [0, 2]
+    assert "x below 0.001, where toy begins (mine, point 1)" in run.summary["caveats"][0]["text"]
+    assert all("photon" in process["accuracy"] for process in run.summary["processes"].values())
 
 
 def test_an_electroweak_order_does_not_pass_for_the_born_term(tmp_path):

@@ -1,6 +1,5 @@
 """Sets are known by their values, whatever their labels say."""
 
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -112,10 +111,12 @@ def test_any_shape_in_our_basis_passes_and_its_conjugate_does_not(tmp_path, fit)
     for k in range(10):
         sizes, powers = rng.uniform(0.05, 1, (7, 1)), rng.uniform(1, 4, (7, 1))
         xf = fit.to_partons @ (sizes * (1 - Z_GRID.x) ** powers)
-        pdf = read_set(write(tmp_path / f"set{k}", lambda _, xf=xf: xf, ours, Z_GRID.x))
-        minus = [replace(grid, xf=grid.xf[..., CONJUGATE]) for grid in pdf.subgrids]
-        assert (identify(pdf).kind, identify(pdf).is_usable) == (fit.kind, True)
-        assert not identify(replace(pdf, subgrids=minus)).is_usable
+        plus, minus = (
+            identify(read_set(write(tmp_path / f"{name}{k}", lambda _, v=v: v, ours, Z_GRID.x)))
+            for name, v in [("plus", xf), ("minus", xf[CONJUGATE])]
+        )
+        assert (plus.kind, plus.is_usable) == (fit.kind, True)
+        assert "negative hadron" in minus.noun
 
 
 @pytest.mark.parametrize("method", ["faithful", "published"])

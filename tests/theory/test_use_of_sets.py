@@ -7,11 +7,10 @@ import pytest
 
 import pdffit
 from pdffit.compose import load_config
-from pdffit.distributions.helicity import Helicity
 from pdffit.errors import InputError
 from pdffit.formats.lhapdf import Subgrid, read_set, write_set
 from pdffit.formats.sets import locate_set
-from pdffit.qcd.flavours import CHARGES, combination
+from pdffit.qcd.flavours import CHARGES
 from pdffit.qcd.grid import GRID
 from pdffit.results.verdict import Level
 from pdffit.theory.beams import Beam, evolution
@@ -70,8 +69,8 @@ def test_ct18_in_the_positivity_bound_is_its_own_grid(mirror, small):
     source, x = small.theory.references["unpolarised"], np.array([1e-3, 0.05, 0.5])
     ours = small.theory.evolution_of(source)(source.xf[0], 5.0) @ GRID.at(x).T
     grid = read_set(locate_set("CT18NNLO")).xf(x, 5**0.5)[0]
-    bounded = np.array([combination(name) for name in Helicity.bounded])
-    np.testing.assert_allclose(bounded @ ours, bounded @ grid, rtol=1e-3, atol=1e-5)
+    light = [0, 1, 2, 3, 4, 6]  # CT18 tabulates sbar for s too, though they part at NNLO
+    np.testing.assert_allclose(ours[light], grid[light], rtol=1e-3, atol=1e-5)
 
 
 def test_a_denominator_has_no_step_at_our_charm_mass(tmp_path):

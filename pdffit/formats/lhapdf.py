@@ -172,6 +172,11 @@ def _error_model(info: dict[str, Any], headers: list[dict[str, Any]], path: Path
     are_replicas = all(h.get("PdfType", "replica") == "replica" for h in headers[1:])
     kind = str(info.get("ErrorType", "replicas" if are_replicas else "unknown")).lower()
     errors, level = ErrorModel(kind.replace(" ", "")), info.get("ErrorConfLevel")
+    if len(headers) > 1 and not (errors.is_replicas or errors.is_hessian):
+        log.warning(
+            "%s gives no uncertainty: its ErrorType is '%s', not replicas, hessian or symmhessian.",
+            *(path, kind),
+        )
     if level is None or not (errors.is_hessian and len(headers) > 1):
         return errors
     try:

@@ -31,7 +31,9 @@ class Subgrid:
 
 def read_info(path: Path) -> dict[str, Any]:
     """As in LHAPDF, it ends at a line '---'."""
-    return _header(next(filter(_lines, _blocks(path)), ""), path)
+    if not (info := _header(next(filter(_lines, _blocks(path)), ""), path)):
+        raise InputError(f"{path} is empty.")
+    return info
 
 
 def read_member(path: Path) -> tuple[dict[str, Any], list[Subgrid]]:

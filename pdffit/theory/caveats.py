@@ -5,10 +5,7 @@ from dataclasses import dataclass
 
 from pdffit.config import TheoryConfig
 from pdffit.theory.input_set import InputSet
-from pdffit.theory.own import KEYS, in_words
-
-LARGEST_MISS = 0.03
-"""Our evolution is within 2% of the grids of the public sets that we have compared."""
+from pdffit.theory.own import KEYS, LARGEST_MISS, in_words
 
 
 @dataclass(frozen=True)

@@ -185,7 +185,10 @@ def _taken_over(key: str, pdf: PdfSet, kind: str, theory: TheoryConfig) -> Input
         )
     own = stated_theory(pdf, theory)
     used = own.over(theory) if theory.own_evolution else theory
-    found = InputSet.of(pdf, _start(key, pdf, identity.kind, theory, used), identity.kind)
+    q = max(_start(key, pdf, identity.kind, theory, used), pdf.q_range[0])
+    if theory.own_evolution and key != "data.t0":  # which has the fit's theory
+        own = measured(own, pdf, identity.kind, q, theory)
+    found = InputSet.of(pdf, q, identity.kind)
     active = LIGHT + 2 * sum(1.01 * mass < found.q for mass in (used.mc, used.mb))
     if missing := missing_partons(pdf, active):
         raise InputError(
@@ -196,8 +199,6 @@ def _taken_over(key: str, pdf: PdfSet, kind: str, theory: TheoryConfig) -> Input
         found = replace(found, xf=continued(pdf, found.xf, found.q, KINDS[found.kind].grid))
         if pdf.starts_with_a_replica:
             found.xf[0] = pdf.errors.central(found.xf)
-        if key != "data.t0":  # which has the fit's theory
-            own = measured(own, pdf, found.kind, found.q, theory)
     elif pdf.starts_with_a_replica and key != "pdf":
         remark = (
             f"Member 0 of {pdf.name} is a replica, but stands for its central value. "

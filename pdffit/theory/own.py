@@ -13,13 +13,16 @@ from pdffit.formats.lhapdf import PdfSet
 from pdffit.qcd.coupling import MZ, Coupling, beta
 from pdffit.qcd.grid import lagrange
 from pdffit.qcd.kinds import KINDS
-from pdffit.theory.beams import Beam, evolution
+from pdffit.theory.beams import FEW_COLUMNS, Beam, evolution
+from pdffit.theory.identity import LIGHT
 
 KEYS = ("order", "alphas", "mc", "mb", "solution")
 """Those of `theory` that the evolution depends on."""
 LOWEST_EXACT = 0.9
 """Below this scale in GeV, αs can be too large for the exact solution of the evolution."""
-PROBED_X = np.array([0.06, 0.1, 0.2, 0.3, 0.5])
+LARGEST_MISS = 0.03
+"""Our evolution is closer than this to the grid of a sound set, at any of the orders."""
+PROBED_X = np.array([0.06, 0.1, 0.2, 0.3, 0.5, 0.6])
 """Where our evolution of a set is compared with the set's own grid."""
 
 
@@ -204,10 +207,12 @@ def measured(own: OwnTheory, pdf: PdfSet, kind: str, q: float, theory: TheoryCon
 
 def _miss(pdf: PdfSet, kind: str, start: float, theory: TheoryConfig) -> float:
     grid, x = KINDS[kind].grid, PROBED_X[2 * pdf.x_min < PROBED_X]
-    beam = Beam(evolution(kind, theory, start, grid), pdf.central(grid.x, start))
+    # Faults in the replicas can cancel in their mean, so the first members are compared one by one.
+    members = slice(1 if has_varying_theory(pdf) else min(FEW_COLUMNS, pdf.replica_count + 1))
+    beam = Beam(evolution(kind, theory, start, grid), pdf.xf(grid.x, start)[members])
     misses = [0.0]
     for q in np.clip([2.0, 50.0], *pdf.q_range) if len(x) else ():
-        light = (beam.values(q**2)[..., 0] @ grid.at(x).T)[:7], pdf.central(x, q)[:7]
-        largest = np.maximum(abs(light[1]).max(axis=0), 1e-30)
-        misses.append(float((abs(light[0] - light[1]) / largest).max()))
+        ours, theirs = beam.values(q**2).transpose(2, 0, 1) @ grid.at(x).T, pdf.xf(x, q)[members]
+        largest = np.maximum(abs(theirs).max(axis=1, keepdims=True), 1e-30)
+        misses.append(float((abs(ours - theirs) / largest)[:, :LIGHT].max()))
     return max(misses)

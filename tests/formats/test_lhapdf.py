@@ -15,6 +15,7 @@ from pdffit.formats.lhapdf import Subgrid, read_set, write_set
 from pdffit.formats.sets import locate_set
 from pdffit.qcd.grid import GRID
 from pdffit.theory.inputs import OUR_SETS, SHIPPED, read_input
+from pdffit.theory.own import LARGEST_MISS
 from tests.toys import helicity
 
 X = np.array([1e-5, 0.013, 0.42])
@@ -81,6 +82,7 @@ def test_layout_changes_no_value(toy_set, change):
         ("toy.info", lambda text: text.replace(b"Members: 3", b"Members: 2.5"), "NumMembers"),
         ("toy.info", lambda text: text + b"ErrorType: hessian\nErrorConfLevel: 0", "ErrorConf"),
         ("toy.info", lambda text: b"a: [1", "YAML"),
+        ("toy.info", lambda text: b"", "empty"),
     ],
 )
 def test_damage_is_named(toy_set, file, change, message):
@@ -229,7 +231,7 @@ def test_shipped_sets_are_their_sources(mirror, name):
     assert max(source.covers.x_min, GRID.x_min) == max(ours.covers.x_min, GRID.x_min)
     assert ours.own.values.keys() == source.own.values.keys()
     assert not ours.own.differences(source.own.over(load_config().theory))
-    assert source.own.miss < 0.01
+    assert source.own.miss < LARGEST_MISS
 
 
 def test_shipped_unpolarised_sets_obey_sum_rules():

@@ -1,6 +1,5 @@
 """Sets are known by their values, whatever their labels say."""
 
-
 import numpy as np
 import pytest
 

@@ -7,6 +7,7 @@ defaults:
   - training: nnpdfpol20
   - method: faithful
   - optional method/models: ${method}_${model}
+  - optional method/trainings: ${method}_${training}
   - logger: csv
   - _self_
   - override hydra/job_logging: none

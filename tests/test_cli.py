@@ -244,7 +244,7 @@ def test_the_saved_config_repeats_the_fit_from_a_plain_script(small_fit):
 
 def test_too_few_replicas_stop_the_run_and_are_kept():
     message = refusal("fit", ONE_SET, "training.epochs=3", "replicas=2", "output=run")
-    assert "Only 0 of the 2" in message and "broke positivity" in message
+    assert "Only 0 of the 2" in message and "has chi2/N = " in message
     assert set(pd.read_csv("run/replicas.csv").epochs) == {3}
     assert not Path("run/summary.json").exists()
 
@@ -253,7 +253,7 @@ def test_a_partial_set_is_named_so(monkeypatch):
     def only_the_first(outcome, *_):
         return np.where(outcome.numbers == 1, "passed", "diverged")
 
-    monkeypatch.setattr("pdffit.training.setup.verdicts", only_the_first)
+    monkeypatch.setattr("pdffit.training.setup.training_verdicts", only_the_first)
     with pytest.raises(pdffit.FitError, match="Only 1 of the 12 replicas"):
         pdffit.fit("quick", **SMALL, replicas=12, training={"epochs": 3}, output="run")
     assert [path.name for path in Path("run/lhapdf").iterdir()] == ["pdffit_quick_partial"]

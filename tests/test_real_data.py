@@ -80,3 +80,10 @@ def test_a_short_fit_describes_the_data(experiment, method, tmp_path):
         assert found["chi2"] < 1.5 + 3 * (2 / found["points"]) ** 0.5, process
     gluon = fit.xf("g", [0.1, 0.3], 10.0)
     assert gluon.shape == (2, 2) and (gluon.std(axis=0) > 0).all()
+
+
+@pytest.mark.slow
+def test_levenberg_marquardt_does_not_outrun_its_tables(tmp_path):
+    settings = {"training": "lm", "training.epochs": 150, "replicas": 2, "report": False}
+    summary = pdffit.fit("nnlo_mhou", **settings, output=tmp_path).summary
+    assert summary["chi2"] < 1 and summary["mean_compression_error"] < 1

@@ -1,5 +1,5 @@
 # @package _global_
-# The best method that we know. These values, and those for each model in models/, replace the
+# The best method that we know. These values, and those in models/ and trainings/, replace the
 # papers' choices. docs/method.md gives the reason for each.
 method: faithful
 data:

@@ -136,9 +136,12 @@ def _ensemble(
     )
     # The mean is what adds to the variance of the predictions. Format 1 has only the largest.
     largest = summary["compression_error"]
+    mean = summary.get("mean_compression_error")
+    on_average = "" if mean is None else f", and by {mean:.2g} on average"
     yield Check(
-        _graded(summary.get("mean_compression_error", largest), 1, 30),
-        f"The tables used in training differ from the exact ones by Δχ² ≤ {largest:.2g}.",
+        _graded(largest if mean is None else mean, 1, 30),
+        "The tables used in training differ from the exact ones by "
+        f"Δχ² ≤ {largest:.2g}{on_average}.",
     )
 
 

@@ -150,7 +150,7 @@ class Replicas(LightningModule):
             self.set_epoch(end)
             _, chi2, feasible = self.judge()
         else:
-            self.stopping.end_block(chi2, self.chi2.points)
+            self.stopping.end_block(chi2, self.chi2.points, feasible)
         self._record(start // BLOCK, end, chi2, feasible)
 
         stopped = (self.stopping.last_epoch < end) | ~chi2.isfinite().all(dim=1)

@@ -39,7 +39,7 @@ class Stopping(PerReplica):
         torch.where(better.unsqueeze(1), weights, self.best_weights, out=self.best_weights)
         torch.where(better, epoch + (self.patience + 1), self.last_epoch, out=self.last_epoch)
 
-    def end_block(self, chi2: Tensor, points: Tensor) -> None:
+    def end_block(self, chi2: Tensor, points: Tensor, allowed: Tensor) -> None:
         """Given the training and validation χ² of a block's last epoch, and their points."""
 
     @property
@@ -60,10 +60,11 @@ class SettledStopping(Stopping):
             than.
     """
 
-    per_replica = (*Stopping.per_replica, "ceiling", "lowest_training")
+    per_replica = (*Stopping.per_replica, "threshold", "ceiling", "lowest_training")
 
     def __init__(self, weights: Tensor, threshold: Tensor, patience: int, ceiling: Tensor) -> None:
         super().__init__(weights, threshold, patience)
+        self.threshold = nn.Buffer(threshold.clone(), persistent=False)
         self.ceiling = nn.Buffer(ceiling, persistent=False)
         self.lowest_training = nn.Buffer(torch.full_like(threshold, torch.inf))
 
@@ -76,10 +77,10 @@ class SettledStopping(Stopping):
         as_good = settled & (validation < self.best_loss + TOLERANCE) & (self.last_epoch >= epoch)
         torch.where(as_good.unsqueeze(1), weights, self.best_weights, out=self.best_weights)
 
-    def end_block(self, chi2: Tensor, points: Tensor) -> None:
+    def end_block(self, chi2: Tensor, points: Tensor, allowed: Tensor) -> None:
         """A replica whose training χ² lies far below that of its settled epochs is still learning,
         though it breaks a bound for now. It forgets its best, and so waits for the next."""
         learning = chi2[:, 0] + (2 * points[:, 0]).sqrt() < self.lowest_training
-        learning &= self.last_epoch < NEVER
+        learning &= ~allowed & (self.last_epoch < NEVER)
         self.last_epoch.masked_fill_(learning, NEVER)
-        self.best_loss.masked_fill_(learning, torch.inf)
+        torch.where(learning, self.threshold, self.best_loss, out=self.best_loss)

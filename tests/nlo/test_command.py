@@ -45,7 +45,8 @@ def test_new_bins_go_from_born_level_to_nlo(capsys):
     generate(size=12)
     assert "Wrote 2 grids" in capsys.readouterr().out
     Path("card.yaml").write_text("table: mine.csv\ngrids: mine.npz\n")
-    config = load_config("nlo_mhou", {"data.sets": [], "extra_data": ["mine.csv", "card.yaml"]})
+    settings = {"data.sets": [], "extra_data": ["mine.csv", "card.yaml"], "pdf": "unused"}
+    config = load_config("nlo_mhou", settings, "predict")
     theory = Theory(config, select_data(config), "helicity")
     born, nlo = (theory.described(rows) for rows in theory.data.rows("dataset").values())
     assert (born["order"], nlo["order"]) == ("lo", "nlo")

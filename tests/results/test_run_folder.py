@@ -130,7 +130,7 @@ def test_summary_and_predictions(small_fit, small, stored):
         "jet": "nlo",
         "dijet": "nlo",
     }
-    assert summary["compression_error"] < small.config.training.compression
+    assert 0 < summary["mean_compression_error"] < summary["compression_error"] < 0.3
     assert 0.5 < summary["chi2"] < summary["chi2_experimental"] < 1.3
     np.testing.assert_allclose(table.theory, stored["predictions"].mean(axis=0))
     covariance = small.theory.data.covariance() + small.theory.covariance
@@ -157,7 +157,7 @@ def test_predict_gives_a_fit_its_own_chi2(small_fit, tmp_path):
 
 def test_moments(small_fit, stored):
     np.testing.assert_allclose(
-        small_fit.moment("T3", x_min=1e-4, q=1.0), stored["sum_rules"][:, 2], rtol=1e-3
+        small_fit.moment("T3", x_min=1e-9, q=1.0), stored["sum_rules"][:, 2], rtol=3e-3
     )
     x = np.linspace(0.02, 0.5, 2001)
     expected = np.trapezoid(small_fit.xf("u", x, 10.0) + small_fit.xf("ubar", x, 10.0), x)

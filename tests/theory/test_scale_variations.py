@@ -1,13 +1,14 @@
 """Theory errors near Q = 1 GeV and across the thresholds of the heavy quarks."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from pdffit.compose import load_config
-from pdffit.formats.sheet import WHERE
+from pdffit.formats.sheet import WHERE, Table
 from pdffit.measurements.data import Data
 from pdffit.processes import PROCESSES
 from pdffit.qcd.grid import GRID
@@ -16,6 +17,7 @@ from pdffit.theory.fk import fk_tables, predict
 from pdffit.theory.selection import select_data
 from pdffit.theory.theory import Theory
 from pdffit.userdata.columns import to_dataset
+from pdffit.userdata.layout import Layout
 from tests import toys
 
 X = np.geomspace(3e-4, 0.4, 19)
@@ -35,7 +37,7 @@ def errors(observable, order, method="faithful"):
     x, q2 = (values.ravel() for values in np.meshgrid(X, Q2, indexing="ij"))
     columns = {"target": "p", "x": x, "Q2": q2, "value": 1, "stat": 1} | OBSERVABLES[observable]
     table = pd.DataFrame({WHERE: "grid"} | columns).astype(str)
-    data = Data([to_dataset("grid", "grid.csv", table)])
+    data = Data([to_dataset("grid", Table(Path("grid.csv"), table), Layout())])
     config = load_config("nnlo_mhou", {"theory.order": order, "method": method})
     found = Theory(config, data, "helicity").covariance.errors
     return (found * x if observable == "g1" else found).reshape(len(X), -1)

@@ -103,10 +103,10 @@ def test_no_best_above_the_threshold_or_against_a_constraint():
     assert stopping.best_epoch.tolist() == [-1, -1, 7]
 
 
-def settled_after(losses, ceiling=torch.inf):
+def settled_after(losses, ceiling=torch.inf, threshold=torch.inf):
     """The weights are the epoch's number. An infinite validation loss marks a forbidden epoch."""
     stopping = SettledStopping(
-        torch.zeros(1, 1), torch.tensor([torch.inf]), 100, torch.tensor([ceiling])
+        torch.zeros(1, 1), torch.tensor([threshold]), 100, torch.tensor([ceiling])
     )
     for epoch, pair in enumerate(torch.tensor(losses).unsqueeze(1)):
         weights = torch.full((1, 1), float(epoch))
@@ -141,11 +141,14 @@ def test_the_ceiling_is_the_threshold_on_the_central_data(small):
     assert problem.mirrored_ceiling(targets, problem.sides(1)) == pytest.approx(both)
 
 
-@pytest.mark.parametrize(("now", "best"), [(990.0, 0), (500.0, -1)])
-def test_an_early_best_is_forgotten_while_the_replica_still_learns(now, best):
-    stopping = settled_after([[1000.0, 1000]])
-    stopping.end_block(torch.tensor([[now, now]]), torch.tensor([[200, 200]]))
+@pytest.mark.parametrize(
+    ("now", "allowed", "best"), [(990.0, False, 0), (500.0, True, 0), (500.0, False, -1)]
+)
+def test_an_early_best_is_forgotten_while_the_replica_still_learns(now, allowed, best):
+    stopping = settled_after([[1000.0, 1000]], threshold=2000.0)
+    stopping.end_block(torch.full((1, 2), now), torch.full((1, 2), 200), torch.tensor([allowed]))
     assert stopping.best_epoch.item() == best
+    assert stopping.best_loss.item() == (2000 if best < 0 else 1000)
 
 
 def test_the_epoch_limit_is_the_number_of_steps(module):

@@ -1,5 +1,6 @@
 """`pdffit closure`: many fits to data from a known set, to see whether their errors cover it."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,8 @@ def run(config: ClosureConfig, in_process: bool = False) -> Closure:
     with Workers(config.device, config.workers, count, in_process) as workers:
         setup = build(config)
         setup.theory.refuse(setup.theory.outside(pdf, in_q=False), "pdf")
-        say_each(caveat.text for caveat in setup.theory.on_stand_in("pdf", pdf))
+        caveats = setup.theory.on_stand_in("pdf", pdf) + setup.theory.caveats
+        say_each(caveat.text for caveat in caveats)
         truths = Truths.of(pdf, members, setup)
         setup = with_fake_data(setup, truths, config)
         with running(config, setup.fingerprint) as (folder, record):
@@ -46,7 +48,8 @@ def run(config: ClosureConfig, in_process: bool = False) -> Closure:
             workers.close()
             watch.lap("training")
             found = Comparison.of(setup, truths, usable_fits(setup, outcome), config.error_scale)
-            facts = {"device": workers.device, "seconds": watch.seconds}
+            facts: dict[str, Any] = {"device": workers.device, "seconds": watch.seconds}
+            facts["caveats"] = list(map(asdict, caveats))
             closure = _write(folder, found, found.summary(config, outcome) | facts)
             report_study(closure, config, setup.theory)
             _announce(closure.summary, where_to_look(config, folder))

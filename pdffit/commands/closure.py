@@ -36,8 +36,8 @@ def run(config: ClosureConfig, in_process: bool = False) -> Closure:
     members = true_members(pdf, config)
     with Workers(config.device, config.workers, count, in_process) as workers:
         setup = build(config)
-        setup.theory.refuse(setup.theory.outside(pdf, in_q=False), "pdf")
-        caveats = setup.theory.on_stand_in("pdf", pdf) + setup.theory.caveats
+        setup.theory.usage.refuse(setup.theory.usage.outside(pdf, in_q=False), "pdf")
+        caveats = setup.theory.usage.on_stand_in("pdf", pdf) + setup.theory.caveats
         say_each(caveat.text for caveat in caveats)
         truths = Truths.of(pdf, members, setup)
         setup = with_fake_data(setup, truths, config)

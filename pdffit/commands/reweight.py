@@ -50,9 +50,9 @@ def run(sources: Sequence[str], given: Mapping[str, Any]) -> PDF:
         prior = with_own_theory(bound, family.source, config.theory)
     else:
         prior = compared([family.first], theory.kind, config.theory)
-    theory.refuse(theory.outside(prior), family.source)
+    theory.usage.refuse(theory.usage.outside(prior), family.source)
     theory.check_sensitive(tables := theory.tables_of(prior))
-    caveats = theory.caveats_of(prior) + theory.caveats
+    caveats = theory.usage.on_predicted(prior) + theory.caveats
     say_each(caveat.text for caveat in caveats)
     values = prior.errors.others(predict(tables, prior.bound_in(theory.nuclei), len(data.values)))
     covariance = data.covariance(values.mean(axis=0)) + theory.covariance

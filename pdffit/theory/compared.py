@@ -13,7 +13,7 @@ from pdffit.theory.theory import Theory
 
 def within_set(config: Config, theory: Theory, pdf: InputSet) -> tuple[Theory, list[Caveat]]:
     """Without the points that lie outside the set, and with what must be said of the set's use."""
-    data, cuts = theory.data, theory.outside(pdf)
+    data, cuts = theory.data, theory.usage.outside(pdf)
     kept = np.ones(len(data.values), bool)
     for cut in cuts:
         kept[cut.rows] = False
@@ -24,4 +24,4 @@ def within_set(config: Config, theory: Theory, pdf: InputSet) -> tuple[Theory, l
         sets = [dataset.select(kept[rows]) for dataset, rows in data.by_set() if kept[rows].any()]
         theory = Theory(config, replace(data, sets=sets), theory.kind)
     left_out = [Caveat("caution", f"Left out: {reason}.") for reason in reasons]
-    return theory, left_out + theory.caveats_of(pdf)
+    return theory, left_out + theory.usage.on_predicted(pdf)

@@ -19,13 +19,13 @@ from pdffit.qcd.grid import Array
 from pdffit.qcd.kinds import KINDS
 from pdffit.qcd.uncertainty import ErrorModel
 from pdffit.theory.beams import Beam, Scales, evolution
-from pdffit.theory.caveats import Caveat, on_evolution, on_members, on_own_values
+from pdffit.theory.caveats import Caveat
 from pdffit.theory.fk import CENTRAL, FKTable, MemberTables, empty_rows, predict
 from pdffit.theory.inputs import InputSet, References, read_t0
 from pdffit.theory.mhou import VARIATIONS, theory_covariance, varied_by
-from pdffit.theory.own import KEYS, WithReference, evolving
+from pdffit.theory.own import WithReference, evolving
 from pdffit.theory.parts import Part, Splitter, kind_in, mass_number
-from pdffit.theory.reach import LOWEST_BACKWARD, Outside, below_scale, other_nuclei, outside_x
+from pdffit.theory.usage import Usage
 
 log = logging.getLogger(__name__)
 
@@ -99,79 +99,19 @@ class Theory:
     def reference_names(self) -> dict[str, str]:
         return {kind: source.name for kind, source in self.used_references.items()}
 
+    @property
+    def usage(self) -> Usage:
+        return Usage(self.kind, self._parts, self.data.points, self.settings, self.settings_of)
+
     @cached_property
     def caveats(self) -> list[Caveat]:
         """On the references and the t0 set. The cautions are logged at once."""
-        found = [c for kind, s in self.used_references.items() for c in self._on_reference(kind, s)]
+        usage, used = self.usage, self.used_references.items()
+        found = [caveat for kind, source in used for caveat in usage.on_reference(kind, source)]
         if self.t0_set and self._uses_t0:
-            found += self.on_stand_in("data.t0", self.t0_set)
-            for outside in outside_x(self._parts, self.t0_set, only_stated=True):
-                text = "Their normalisation and theory errors rest on its extrapolation."
-                found.append(Caveat("caution", f"{outside.describe(self.data.points)}. {text}"))
+            found += usage.on_t0(self.t0_set)
         for caveat in (caveat for caveat in found if caveat.level == "caution"):
             log.warning(caveat.text)
-        return found
-
-    def _on_reference(self, kind: str, source: InputSet) -> Iterator[Caveat]:
-        key, covers = f"theory.{kind}", source.covers
-        level = "limit" if getattr(self.settings, kind) == "auto" else "caution"
-        lowest = min(covers.q_min, LOWEST_BACKWARD)
-        for outside in (*outside_x(self._parts, source), *below_scale(self._parts, source, lowest)):
-            text = f"{outside.describe(self.data.points)}."
-            if self.settings.own_evolution:
-                raise InputError(f"{text} Cut such points, or give {key} a set that covers them.")
-            yield Caveat("caution", f"{text} The set is extrapolated.")
-        yield from self._on_backward_evolution(source)
-        yield from on_evolution(source, self.settings_of(source), self.settings, level)
-        yield from on_own_values(source, self.settings, ["alphas"])
-        yield from (Caveat("caution", remark) for remark in source.remarks)
-        if kind in KINDS[self.kind].drawn:
-            yield from on_members(source)
-
-    def _on_backward_evolution(self, source: InputSet) -> Iterator[Caveat]:
-        for outside in below_scale(self._parts, source, source.covers.q_min):
-            lowest = min(part.lowest_q(source.kind).min() for part in self._parts)
-            yield Caveat(
-                "limit",
-                f"{source.name} begins at {source.covers.q_min:.4g} GeV, and is evolved back to "
-                f"{lowest:.3g} GeV for {len(outside.rows)} of the points.",
-            )
-
-    def on_stand_in(self, key: str, source: InputSet) -> list[Caveat]:
-        """For a set that takes the place of the fitted distributions, and so has their theory."""
-        self.refuse(list(other_nuclei(self._parts, source)), key)
-        found = on_evolution(source, self.settings, self.settings, "limit")
-        return [replace(caveat, text=f"{key}: {caveat.text}") for caveat in found]
-
-    def outside(self, pdf: InputSet, in_q: bool = True) -> list[Outside]:
-        """The points that a set of the fitted kind cannot predict."""
-        # A set that begins where the fit does is evolved back like the fit.
-        lowest = pdf.covers.q_min
-        lowest = min(lowest, LOWEST_BACKWARD) if np.isclose(lowest, self.settings.q0) else lowest
-        return [
-            *other_nuclei(self._parts, pdf),
-            *outside_x(self._parts, pdf),
-            *below_scale(self._parts, pdf, lowest * in_q, fk_tables=False),
-        ]
-
-    def refuse(self, outside: Sequence[Outside], key: str) -> None:
-        for first in outside[:1]:
-            raise InputError(
-                f"{key}: {first.describe(self.data.points)}. Cut such points, or take another set."
-            )
-
-    def caveats_of(self, pdf: InputSet) -> list[Caveat]:
-        """On the predictions of a set."""
-        found = [
-            *on_evolution(pdf, self.settings_of(pdf), self.settings, "caution"),
-            *on_own_values(pdf, self.settings, list(KEYS[1:-1])),
-            *self._on_backward_evolution(pdf),
-            *(Caveat("caution", remark) for remark in pdf.remarks),
-            *on_members(pdf),
-        ]
-        if pdf.nuclei is None and len(self.nuclei) > 1:
-            text = f"{pdf.name} is a set of the free proton, so its nuclei have no nuclear effects."
-            found.append(Caveat("limit", text))
         return found
 
     def tables(self, q0: float) -> list[FKTable]:

@@ -14,9 +14,9 @@ INCLUSIVE = {
 }
 RELEASED = {
     "nnlo_mhou": INCLUSIVE,
-    "helicity_sidis": INCLUSIVE | {"sidis": (142, 1.5301864)},
+    "helicity_sidis": INCLUSIVE | {"sidis": (142, 1.5744509)},
     "pion_nlo": {"sia": (377, 52.705041), "sidis": (322, 15.343244)},
-    "kaon_nnlo": {"sia": (339, 1075.3973), "sidis": (320, 508.3199)},
+    "kaon_nnlo": {"sia": (339, 0.65203587), "sidis": (320, 1.2406174)},
     "proton_dis": {"dis": (3099, 12.683451)},
     "nuclear_dis": {"dis": (3540, 11.582198)},
 }
@@ -24,16 +24,16 @@ RELEASED = {
 CORRECTED = 3e-4
 """The tolerance where both methods have a correction that f226bd0 lacked. The cut on |Δη| of STAR's
 2013 dijets moves their χ² by 1.3e-4 of itself, and the massive a² tables that of DIS by 2e-5."""
-RELEASED_AS_IN_MAPFF = {"pion_nlo": 43.379361, "kaon_nnlo": 740.51272}
+RELEASED_AS_IN_MAPFF = {"pion_nlo": 43.379361, "kaon_nnlo": 0.52409363}
 TOYS = {
     "nnlo_mhou": {"pdf": "helicity"},
-    "helicity_sidis": {"pdf": "helicity", "theory.pion": "pion", "theory.kaon": "pion"},
+    "helicity_sidis": {"pdf": "helicity"},
     "pion_nlo": {"pdf": "pion"},
-    "kaon_nnlo": {"pdf": "pion"},
+    "kaon_nnlo": {},
     "proton_dis": {"pdf": "unpolarised", "data.t0": "unpolarised"},
     "nuclear_dis": {"pdf": "unpolarised", "data.t0": "unpolarised"},
 }
-"""They also stand in for the references that are our own fits, which change when refitted."""
+"""The toy for each key. Without one, the kaons are our own fit, as f226bd0 shipped it."""
 
 SHORT = {
     "nnlo_mhou": {"training.epochs": 3000, "training.learning_rate": 3e-3},
@@ -54,7 +54,7 @@ def experiment(request):
 
 def test_the_published_method_keeps_its_data_and_theory(experiment, toy_set, tmp_path):
     sets = {kind: toy_set(kind, name=kind) for kind in set(TOYS[experiment].values())}
-    settings = {key: sets[kind] for key, kind in TOYS[experiment].items()}
+    settings = {"pdf": "pdffit_kaon_nnlo"} | {k: sets[toy] for k, toy in TOYS[experiment].items()}
     run = pdffit.predict(experiment, method="published", **settings, output=tmp_path / "run")
     found = run.summary["processes"]
     assert found.keys() == RELEASED[experiment].keys()

@@ -288,6 +288,7 @@ def test_a_users_own_collision_stays_at_born_level():
 
 def test_three_point_varies_the_renormalisation_scale_at_nlo():
     config = load_config("nnlo", {"data.sets": ["STAR-2006_1JET_200GEV_ALL"]})
+    config.theory.own_evolution = False  # as the beams below
     theory = Theory(config, select_data(config), "helicity")
     (dataset,) = theory.data.sets
     ratio = own_process(dataset).terms(dataset.kinematics, config.theory)

@@ -59,7 +59,8 @@ def test_errors_have_no_steps(observable, order):
 @pytest.mark.parametrize(("observable", "order"), CASES)
 def test_errors_have_no_poles(observable, order):
     found = errors(observable, order)[:, 2 * len(EDGES) :]
-    assert found.max() < 0.06
+    # A K- has no valence quark of the proton, so at large x its Born term is small.
+    assert found.max() < (0.15 if observable == "A1 of K-" else 0.06)
     for lines in (found, found.T):
         assert (lines[1:-1] < lines[:-2] + lines[2:]).all()  # no point is twice its neighbours
 

@@ -35,7 +35,15 @@ def closure_row(summary: dict) -> list[str]:
     ]
 
 
-COLUMNS = ["Data", "Coverage", "x < 0.01", "to 0.5", "to 0.7", "Largest at any x", "Passed"]
+COLUMNS = [
+    "Data space",
+    "Coverage",
+    "x < 0.01",
+    "0.01 to 0.5",
+    "0.5 to 0.7",
+    "Largest at any x",
+    "Passed",
+]
 
 
 def helicity_closure() -> None:

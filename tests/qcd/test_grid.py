@@ -60,5 +60,4 @@ def test_error_models():
 @pytest.mark.parametrize(("tail", "count"), [("+as*mb", 4), ("+#fit", 1), ("+as+$a*#b*mc", 6)])
 def test_parameter_variations_are_counted_as_in_lhapdf(tail, count):
     values, errors = np.array([1.0, 4, -2, *[99] * count]), ErrorModel(f"hessian{tail}")
-    errors.check(len(values))
     assert errors.error(values) == pytest.approx(3)

@@ -60,7 +60,7 @@ class Distribution(ABC):
         TruncatedMoment("momentum of the quarks", {"Sigma": 1}, 0.03, n=2),
         TruncatedMoment("momentum of the gluon", {"g": 1}, 0.03, n=2),
     )
-    """Those that closure tests judge."""
+    """The truncated moments whose errors closure tests judge."""
 
     def __init__(self, config: Config) -> None:
         self.config = config

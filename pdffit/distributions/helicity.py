@@ -34,6 +34,12 @@ With the sums over squared charges, the floor of the strange quark cannot lift g
 """
 
 
+def _with_error(points: Points, xf: Array, errors: ErrorModel, floor: float) -> Array:
+    """x (f + σ) at the points, from the members of an unpolarised set, and at least the floor."""
+    members = points(xf)
+    return np.maximum(members[0] + errors.error(members), floor)
+
+
 class Helicity(Pdfs):
     kind = "helicity"
     basis: ClassVar[tuple[str, ...]] = BASIS
@@ -55,19 +61,19 @@ class Helicity(Pdfs):
         """|Δf| ≤ f + σ."""
         if not (config := self.config.model.positivity):
             return {}
-        points, (xf, errors) = self.bounded_points(config), self._unpolarised(config, theory)
-        members = points(xf)
-        bound = np.maximum(members[0] + errors.error(members), config.floor)
+        points = self.bounded_points(config)
+        bound = _with_error(points, *self._unpolarised(config, theory), config.floor)
         bound = bound.reshape(len(self.bounded), -1)
         return {"flavours": self.bounded, "x": points.x, "q": np.sqrt(config.q2), "xf": bound}
 
     def positivity(self, response: Array, config: PositivityConfig, theory: Theory) -> Constraint:
-        points, bound = self.bounded_points(config), self.bounds(theory)["xf"].ravel()
+        points, (xf, errors) = self.bounded_points(config), self._unpolarised(config, theory)
+        bound = _with_error(points, xf, errors, config.floor)
         table, labels = points(response), points.labels
         if config.large_x:
             # Some references fall to zero or below near x = 1, which no smooth network can follow.
             least = np.tile(0.02 * (1 - LARGE_X.x) ** 3, len(LARGE_X.flavours))
-            own = np.maximum(LARGE_X(self._unpolarised(config, theory)[0][0]), least)
+            own = np.maximum(LARGE_X(xf[0]), least)
             # These bounds fall to 1e-5, so violations count relative to them.
             weights = np.maximum(0.1 / own, 1)
             table = np.hstack([table, weights * LARGE_X(response)])
@@ -75,7 +81,7 @@ class Helicity(Pdfs):
         return Bounded(table.T, bound, labels, config.initial, config.final)
 
     def _unpolarised(self, config: PositivityConfig, theory: Theory) -> tuple[Array, ErrorModel]:
-        """The members of the reference set at the scale of the bounds, and what they stand for."""
+        """x f of the unpolarised reference's members at config.q2, and the set's error model."""
         source = theory.references["unpolarised"]
         return theory.evolution_of(source)(source.xf, config.q2), source.errors
 

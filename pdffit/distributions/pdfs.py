@@ -27,7 +27,7 @@ def to_partons(basis: tuple[str, ...], zero: tuple[str, ...] = ()) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Each of some sums of partons, by its name, at each of some x."""
+    """Where a bound is imposed: each named sum of partons, at each value of x."""
 
     flavours: dict[str, Array]
     x: Array

@@ -74,7 +74,9 @@ def with_fake_data(setup: Setup, truths: Truths, config: ClosureConfig) -> Setup
     problem, rules, model = setup.problem, config.model.sum_rules, config.model
     noise_scale, replicas_differ = config.noise_scale * (config.level > 0), config.level == 2
     offsets, errors = np.zeros((2, config.fit_count, len(problem.basis)))
-    if rules and not rules.momentum:  # with it, the sum rules are exact in every set
+    # Sum rules that include the momentum are exact in every set, and are not measured.
+    measured = rules is not None and not rules.momentum
+    if rules and measured:
         moments = [rules.moments.get(name) for name in problem.basis]
         true = _first_moments(truths.xf[:, 0], rules.x_min)
         for k, rule in enumerate(moments):
@@ -90,7 +92,7 @@ def with_fake_data(setup: Setup, truths: Truths, config: ClosureConfig) -> Setup
         rng = generator(config.seed, fit, Stream.CLOSURE)
         noise = problem.sampling.colour(rng.standard_normal(len(predictions)))
         shifts = None
-        if model is not config.model:
+        if measured:
             shifts = offsets[fit] + noise_scale * errors[fit] * rng.standard_normal(errors.shape[1])
         loadings = problem.tables.loadings_of(fit + 1, rng)
         noise += (loadings - problem.tables.loadings) @ features[fit]

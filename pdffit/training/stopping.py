@@ -40,7 +40,8 @@ class Stopping(PerReplica):
         torch.where(better, epoch + (self.patience + 1), self.last_epoch, out=self.last_epoch)
 
     def end_block(self, chi2: Tensor, points: Tensor, allowed: Tensor) -> None:
-        """Given the training and validation χ² of a block's last epoch, and their points."""
+        """Called after each block of epochs, with the training and validation χ² of the last
+        epoch, their numbers of points, and whether that epoch obeys positivity."""
 
     @property
     def best_epoch(self) -> Tensor:
@@ -49,15 +50,15 @@ class Stopping(PerReplica):
 
 
 class SettledStopping(Stopping):
-    """Keeps the last settled epoch whose validation loss is within TOLERANCE of their lowest.
+    """Keeps the last settled epoch whose validation loss is within TOLERANCE of the lowest.
 
-    An allowed epoch is settled if it sets a new low of the training loss. The lowest validation
-    loss of all epochs would belong to a step that happens to lean towards the validation data,
-    which shrinks the errors of whatever precise data fix.
+    An epoch is settled if it obeys positivity and sets a new low of the training loss. The lowest
+    validation loss of all epochs would belong to a step that happens to lean towards the
+    validation data, which shrinks the errors of whatever precise data fix.
 
     Args:
-        ceiling: Per replica, what the training and validation losses of a best must add up to less
-            than.
+        ceiling: Per replica, the upper limit on the sum of the training and validation losses
+            of an epoch that is kept.
     """
 
     per_replica = (*Stopping.per_replica, "threshold", "ceiling", "lowest_training")
@@ -78,8 +79,11 @@ class SettledStopping(Stopping):
         torch.where(as_good.unsqueeze(1), weights, self.best_weights, out=self.best_weights)
 
     def end_block(self, chi2: Tensor, points: Tensor, allowed: Tensor) -> None:
-        """A replica whose training χ² lies far below that of its settled epochs is still learning,
-        though it breaks a bound for now. It forgets its best, and so waits for the next."""
+        """Forget the best epoch of a replica that is still learning, so its patience starts anew.
+
+        Such a replica breaks positivity for now, but its training χ² lies far below that of its
+        settled epochs.
+        """
         learning = chi2[:, 0] + (2 * points[:, 0]).sqrt() < self.lowest_training
         learning &= ~allowed & (self.last_epoch < NEVER)
         self.last_epoch.masked_fill_(learning, NEVER)

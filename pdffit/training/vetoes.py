@@ -17,7 +17,8 @@ OUTRAN, LONG_ARC = "outran the compressed tables", "had an outlying arc length"
 """The two vetoes on a replica's shape, whatever its χ²."""
 
 LEAST_SPREAD = 8.0
-"""Of the replicas' total χ²: √(2k) for the k ≈ 30 combinations that the helicity data fix."""
+"""The least standard deviation assumed for the replicas' total χ². It is √(2k), for the k ≈ 30
+combinations of parameters that the helicity data fix."""
 
 
 def arc_lengths(xf: Array) -> Array:
@@ -91,5 +92,6 @@ def veto_shape_and_chi2(
 
 
 def _widest_spread(typical: float, points: int) -> float:
-    """Of χ² per point among replicas: that of the χ² distribution, or more for a bad fit."""
+    """The largest standard deviation assumed for the replicas' χ² per point: that of the χ²
+    distribution, or more for a bad fit."""
     return np.sqrt(2 / points) * max(1, typical / 2) ** 2
